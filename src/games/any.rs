@@ -1,0 +1,67 @@
+//! Picks the narrowest representation of a position, for searching it.
+
+use super::drop::{Bitboard, Connect4, ConnectX, Custom, DropGame, Geometry, Standard};
+use super::hex::{Hex, LargeHex};
+
+/// A position of any built-in game, in the fastest representation that holds it.
+#[derive(Debug, Clone)]
+pub enum AnyState {
+    /// Two players, 7×6, four to win.
+    Connect4(Connect4),
+    /// Two players on up to 64 padded cells.
+    Drop64(Bitboard<Custom<u64>>),
+    /// Two players on up to 128 padded cells.
+    Drop128(Bitboard<Custom<u128>>),
+    /// Any other drop game.
+    ConnectX(ConnectX),
+    /// Hex up to 11×11.
+    SmallHex(Hex<u128>),
+    /// Any larger Hex.
+    LargeHex(Box<LargeHex>),
+}
+
+/// Evaluates `$body` with `$state` bound to a reference to the concrete state in an `&AnyState`.
+#[macro_export]
+macro_rules! with_state {
+    ($any:expr, $state:ident => $body:expr) => {
+        match $any {
+            $crate::games::AnyState::Connect4($state) => $body,
+            $crate::games::AnyState::Drop64($state) => $body,
+            $crate::games::AnyState::Drop128($state) => $body,
+            $crate::games::AnyState::ConnectX($state) => $body,
+            $crate::games::AnyState::SmallHex($state) => $body,
+            $crate::games::AnyState::LargeHex(boxed) => {
+                let $state = &**boxed;
+                $body
+            }
+        }
+    };
+}
+
+impl From<&Connect4> for AnyState {
+    fn from(state: &Connect4) -> Self {
+        Self::Connect4(*state)
+    }
+}
+
+impl From<&ConnectX> for AnyState {
+    /// The board must hold only its players' tokens: see [`ConnectX::check_tokens`].
+    fn from(state: &ConnectX) -> Self {
+        let rules = state.rules();
+        if rules == Standard.rules() {
+            Self::Connect4(Bitboard::copy_of(Standard, state))
+        } else if let Some(geometry) = Custom::new(rules) {
+            Self::Drop64(Bitboard::copy_of(geometry, state))
+        } else if let Some(geometry) = Custom::new(rules) {
+            Self::Drop128(Bitboard::copy_of(geometry, state))
+        } else {
+            Self::ConnectX(state.to_dense())
+        }
+    }
+}
+
+impl From<&LargeHex> for AnyState {
+    fn from(state: &LargeHex) -> Self {
+        state.to_bits().map_or_else(|| Self::LargeHex(Box::new(*state)), Self::SmallHex)
+    }
+}

@@ -1,0 +1,115 @@
+//! What the games on a grid offer to users, beyond what a search needs.
+
+use super::{Move, Player, State};
+use crate::error::{Error, MoveError, Number, Result};
+
+/// A `(row, column)` on the board. Row 0 is the bottom.
+pub type Cell = (usize, usize);
+
+/// The size of a board.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shape {
+    /// How many rows it has.
+    pub rows: usize,
+    /// How many columns it has.
+    pub columns: usize,
+}
+
+impl Shape {
+    /// The shape of a user's grid, whose rows must be equally long.
+    pub fn of<T>(grid: &[Vec<T>]) -> Result<Self> {
+        let columns = grid.first().map_or(0, Vec::len);
+        match grid.iter().position(|row| row.len() != columns) {
+            Some(row) => Err(Error::Invalid(format!(
+                "the rows must be equally long, but row 0 has {columns} cells and row {row} has {}",
+                grid[row].len()
+            ))),
+            None => Ok(Self { rows: grid.len(), columns }),
+        }
+    }
+
+    /// How many cells the board has.
+    #[inline]
+    pub fn area(self) -> usize {
+        self.rows * self.columns
+    }
+
+    /// Every cell, row by row from the bottom.
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        (0..self.rows).flat_map(move |row| (0..self.columns).map(move |column| (row, column)))
+    }
+
+    /// The cell of a user's look-up.
+    #[inline]
+    pub fn locate(self, row: Number, column: Number) -> Result<Cell> {
+        Ok((row.index("row", self.rows)?, column.index("column", self.columns)?))
+    }
+}
+
+/// Identifies a position among those of one game.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Key {
+    /// The position fits a machine word.
+    Word(u64),
+    /// It does not.
+    Bytes(Vec<u8>),
+}
+
+/// A game played by putting tokens on a grid.
+pub trait BoardGame: State {
+    /// The size of the board.
+    fn shape(&self) -> Shape;
+
+    /// How many players take turns.
+    fn num_players(&self) -> Player;
+
+    /// One more than the highest move number.
+    fn num_moves(&self) -> usize;
+
+    /// How many tokens are on the board.
+    fn ply(&self) -> usize;
+
+    /// The player on a cell of the board, or 0.
+    fn owner(&self, cell: Cell) -> Player;
+
+    /// The move with this number, legal now or not.
+    fn existing_move(&self, number: Number) -> Result<Move, MoveError>;
+
+    /// Whether the board has room for an existing move, be the game over or not.
+    fn check_room(&self, mv: Move) -> Result<(), MoveError>;
+
+    /// The existing move that `text` names: the inverse of [`move_name`](BoardGame::move_name).
+    fn parse_move(&self, text: &str) -> Result<Move, MoveError>;
+
+    /// What people call an existing move.
+    fn move_name(&self, mv: Move) -> String;
+
+    /// The moves that would win at once if it were `player`'s turn.
+    fn winning_moves(&self, player: Player) -> Vec<Move>;
+
+    /// The winner's line or path from end to end, or nothing.
+    fn winning_cells(&self) -> Vec<Cell>;
+
+    /// Equal for two positions of a game exactly when stones, turn and the right to swap are.
+    fn key(&self) -> Key;
+
+    /// Refuses a finished game.
+    #[inline]
+    fn check_unfinished(&self) -> Result<(), MoveError> {
+        self.outcome().map_or(Ok(()), |outcome| Err(MoveError::GameOver(outcome.winner())))
+    }
+
+    /// The legal move with this number.
+    #[inline]
+    fn check_move(&self, number: Number) -> Result<Move, MoveError> {
+        self.check_unfinished()?;
+        let mv = self.existing_move(number)?;
+        self.check_room(mv)?;
+        Ok(mv)
+    }
+
+    /// The player with this number.
+    fn check_player(&self, number: Number) -> Result<Player> {
+        number.within("player", 1..=self.num_players())
+    }
+}

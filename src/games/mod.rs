@@ -1,0 +1,16 @@
+//! The rules of play.
+
+mod any;
+mod bits;
+mod board;
+pub mod drop;
+pub mod hex;
+mod state;
+
+#[cfg(test)]
+mod conformance;
+
+pub use any::AnyState;
+pub use bits::{Bits, Wide, Word};
+pub use board::{BoardGame, Cell, Key, Shape};
+pub use state::{Move, Outcome, Player, Rng, State};

@@ -1,0 +1,8 @@
+//! The engine of the `linkstone` Python package: Connect Four, ConnectX and Hex.
+//!
+//! Each module uses only those listed before it: [`error`], [`games`], [`search`], and the
+//! bindings, which alone know of Python.
+
+pub mod error;
+pub mod games;
+pub mod search;

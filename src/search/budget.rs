@@ -1,0 +1,156 @@
+//! When a search must end: at its deadline, or when its caller interrupts it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crate::error::Stop;
+
+/// [`Budget::tick`] aims to read the clock about this often, however long a step takes.
+const CLOCK_PERIOD: Duration = Duration::from_micros(50);
+const MOST_TICKS_PER_READING: u32 = 1024;
+/// Asking about an interrupt may have to wait for Python's lock, so it is done more rarely.
+const INTERRUPT_PERIOD: Duration = Duration::from_millis(20);
+
+/// The time that one thread of a search may use.
+pub struct Budget<'a> {
+    deadline: Option<Instant>,
+    interrupted: Option<&'a dyn Fn() -> bool>,
+    halted: Arc<AtomicBool>,
+    stopped: Option<Stop>,
+    countdown: u32,
+    ticks_per_reading: u32,
+    last_reading: Instant,
+    last_asked: Instant,
+}
+
+impl<'a> Budget<'a> {
+    /// A budget that starts now. `limit` is a ceiling, so a little is kept back for returning.
+    pub fn new(limit: Option<Duration>) -> Self {
+        let usable = |limit: Duration| {
+            let reserve = (limit / 20 + 4 * CLOCK_PERIOD).min(Duration::from_millis(100));
+            limit - reserve.min(limit / 2)
+        };
+        let now = Instant::now();
+        Self::until(limit.and_then(|limit| now.checked_add(usable(limit))), now, Arc::default())
+    }
+
+    fn until(deadline: Option<Instant>, now: Instant, halted: Arc<AtomicBool>) -> Self {
+        Self {
+            deadline,
+            interrupted: None,
+            halted,
+            stopped: None,
+            countdown: 1,
+            ticks_per_reading: 1,
+            last_reading: now,
+            last_asked: now,
+        }
+    }
+
+    /// Also ends the search, on all its threads, once `interrupted` says so.
+    pub fn interrupted_by(self, interrupted: &'a dyn Fn() -> bool) -> Self {
+        Self { interrupted: Some(interrupted), ..self }
+    }
+
+    /// The time until the deadline, if there is one.
+    pub fn remaining(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// A budget for one phase of the search: it ends after `time`, or with this one.
+    pub fn portion(&self, time: Duration) -> Self {
+        let now = Instant::now();
+        let deadline = self.deadline.into_iter().chain(now.checked_add(time)).min();
+        let portion = Self::until(deadline, now, self.halted.clone());
+        Self { interrupted: self.interrupted, last_asked: self.last_asked, ..portion }
+    }
+
+    /// What a worker thread needs for a budget that ends with this one.
+    ///
+    /// Only the original budget notices an interrupt, so its thread must keep ticking.
+    pub fn fork(&self) -> Fork {
+        Fork { deadline: self.deadline, halted: self.halted.clone() }
+    }
+
+    /// Counts one step of the search. Cheap enough to call at every node.
+    #[inline(always)]
+    pub fn tick(&mut self) -> Result<(), Stop> {
+        self.countdown -= 1;
+        if self.countdown == 0 { self.check() } else { Ok(()) }
+    }
+
+    /// Reads the clock now. Once this has failed, it and [`tick`](Budget::tick) always fail.
+    #[cold]
+    pub fn check(&mut self) -> Result<(), Stop> {
+        let now = Instant::now();
+        self.stopped = self.stopped.or_else(|| self.reason_to_stop(now));
+        if let Some(stop) = self.stopped {
+            self.countdown = 1;
+            return Err(stop);
+        }
+        let elapsed = now - std::mem::replace(&mut self.last_reading, now);
+        if elapsed < CLOCK_PERIOD / 2 {
+            self.ticks_per_reading = (2 * self.ticks_per_reading).min(MOST_TICKS_PER_READING);
+        } else if elapsed > CLOCK_PERIOD {
+            let excess = elapsed.div_duration_f32(CLOCK_PERIOD);
+            self.ticks_per_reading = ((self.ticks_per_reading as f32 / excess) as u32).max(1);
+        }
+        self.countdown = self.ticks_per_reading;
+        Ok(())
+    }
+
+    fn reason_to_stop(&mut self, now: Instant) -> Option<Stop> {
+        if let Some(interrupted) = self.interrupted
+            && now - self.last_asked >= INTERRUPT_PERIOD
+        {
+            self.last_asked = now;
+            self.halted.fetch_or(interrupted(), Relaxed);
+        }
+        if self.halted.load(Relaxed) {
+            return Some(Stop::Interrupted);
+        }
+        self.deadline.is_some_and(|deadline| now >= deadline).then_some(Stop::OutOfTime)
+    }
+}
+
+/// A [`Budget`] on its way to a worker thread.
+#[derive(Debug, Clone)]
+pub struct Fork {
+    deadline: Option<Instant>,
+    halted: Arc<AtomicBool>,
+}
+
+impl Fork {
+    /// The worker's budget.
+    pub fn budget(&self) -> Budget<'static> {
+        Budget::until(self.deadline, Instant::now(), self.halted.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run_out(budget: &mut Budget) -> Stop {
+        std::iter::repeat_with(|| budget.tick()).find_map(Result::err).unwrap()
+    }
+
+    #[test]
+    fn a_portion_ends_without_ending_the_whole() {
+        let mut whole = Budget::new(None);
+        let mut portion = whole.portion(Duration::from_millis(1));
+        assert_eq!(run_out(&mut portion), Stop::OutOfTime);
+        assert_eq!(portion.tick(), Err(Stop::OutOfTime));
+        assert_eq!(whole.check(), Ok(()));
+    }
+
+    #[test]
+    fn an_interrupt_reaches_the_workers() {
+        let mut budget = Budget::new(Some(Duration::MAX)).interrupted_by(&|| true);
+        let fork = budget.fork();
+        let worker = std::thread::spawn(move || run_out(&mut fork.budget()));
+        assert_eq!(run_out(&mut budget), Stop::Interrupted);
+        assert_eq!(worker.join().unwrap(), Stop::Interrupted);
+    }
+}

@@ -1,0 +1,11 @@
+//! Searches that work for any [`State`](crate::games::State), written as the textbooks have them.
+
+mod alpha_beta;
+mod budget;
+mod mcts;
+mod result;
+
+pub use alpha_beta::AlphaBeta;
+pub use budget::{Budget, Fork};
+pub use mcts::Mcts;
+pub use result::{Figures, Search, TreeNode};
