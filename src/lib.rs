@@ -6,3 +6,6 @@
 pub mod error;
 pub mod games;
 pub mod search;
+
+#[cfg(feature = "python")]
+mod bindings;

@@ -112,7 +112,7 @@ impl ConnectX {
     #[inline]
     pub fn check_tokens(&self) -> Result<()> {
         let Some(stranger) = self.tokens.stranger() else { return Ok(()) };
-        let players = String::from_iter(self.tokens.of_players());
+        let players = self.tokens.to_string();
         Err(Error::Invalid(format!(
             "the board holds {stranger:?}, which is not one of its players' tokens {players:?}: \
              name every player, in turn order, with tokens= when you make the board"

@@ -1,5 +1,6 @@
 //! The characters that stand for players on a [`ConnectX`](super::ConnectX) board.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::Rules;
@@ -85,5 +86,12 @@ impl Tokens {
 impl Default for Tokens {
     fn default() -> Self {
         Self { known: Arc::new(['X', 'O']), players: 2 }
+    }
+}
+
+impl fmt::Display for Tokens {
+    /// The players' tokens in turn order.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.of_players().iter().try_for_each(|token| token.fmt(f))
     }
 }

@@ -1,0 +1,46 @@
+# Every target sets up what it needs in .venv, given only Rust and Python.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export VIRTUAL_ENV := $(CURDIR)/.venv
+export PYO3_PYTHON := $(BIN)/python
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test test-slow lint format bench-setup build
+
+demo: build
+	$(BIN)/python examples/demo.py
+
+test: .venv/.dev build
+	cargo test --locked
+	$(BIN)/pytest
+
+test-slow: .venv/.dev build
+	$(BIN)/pytest -m slow --timeout 0
+
+lint: .venv/.dev build
+	cargo fmt --check
+	cargo clippy --locked --all-targets --all-features -- -D warnings
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/stubtest linkstone._native --mypy-config-file pyproject.toml
+
+format: .venv/.dev
+	cargo fmt
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+bench-setup: .venv/.dev build
+	$(BIN)/uv pip install --quiet -r requirements-bench.txt
+
+build: .venv/.tools
+	$(BIN)/maturin develop --release --locked --uv --quiet
+
+.venv/.tools:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c requirements-dev.txt uv maturin
+	touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.tools
+	$(BIN)/uv pip install --quiet -r requirements-dev.txt
+	touch $@

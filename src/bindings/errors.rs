@@ -1,0 +1,72 @@
+//! Our errors as Python exceptions.
+
+use pyo3::create_exception;
+use pyo3::exceptions::{
+    PyIndexError, PyKeyboardInterrupt, PyTimeoutError, PyTypeError, PyValueError,
+};
+use pyo3::prelude::*;
+
+use crate::error::{Error, MoveError, Stop, excerpt};
+
+create_exception!(linkstone, InvalidMoveError, PyValueError, "The rules refuse a move.");
+create_exception!(linkstone, ColumnFullError, InvalidMoveError, "The column has no room.");
+create_exception!(linkstone, GameOverError, InvalidMoveError, "The game has already ended.");
+
+impl From<MoveError> for PyErr {
+    fn from(error: MoveError) -> Self {
+        let message = error.to_string();
+        match error {
+            MoveError::ColumnFull(_) => ColumnFullError::new_err(message),
+            MoveError::GameOver(_) => GameOverError::new_err(message),
+            _ => InvalidMoveError::new_err(message),
+        }
+    }
+}
+
+impl From<Stop> for PyErr {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::OutOfTime => PyTimeoutError::new_err(stop.to_string()),
+            Stop::Interrupted => PyKeyboardInterrupt::new_err(()),
+        }
+    }
+}
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Move(error) => error.into(),
+            Error::OffBoard(message) => PyIndexError::new_err(message),
+            Error::Invalid(message) => PyValueError::new_err(message),
+            Error::Stopped(stop) => stop.into(),
+        }
+    }
+}
+
+/// A user's value as a message shows it.
+pub fn describe(value: &Bound<'_, PyAny>) -> String {
+    value
+        .repr()
+        .map_or_else(|_| "an unprintable value".into(), |text| excerpt(&text.to_string_lossy()))
+}
+
+/// The `TypeError` for `value` given as `name`.
+#[cold]
+pub fn wrong_type(name: &str, expected: &str, value: &Bound<'_, PyAny>) -> PyErr {
+    let kind = value.get_type().name().map_or_else(|_| "?".into(), |name| name.to_string());
+    PyTypeError::new_err(format!("{name} must be {expected}, not {} ({kind})", describe(value)))
+}
+
+/// The version of every pickle that the engine writes.
+pub const PICKLE_VERSION: i128 = 1;
+
+/// Refuses a pickle from a later release.
+pub fn check_pickle_version(version: crate::error::Number) -> PyResult<()> {
+    if version.0 == PICKLE_VERSION {
+        return Ok(());
+    }
+    Err(PyValueError::new_err(format!(
+        "this pickle has format version {version}, but this linkstone reads version \
+         {PICKLE_VERSION}: upgrade it with `pip install -U linkstone`"
+    )))
+}

@@ -1,0 +1,303 @@
+//! The class `HexState`.
+
+use std::ops::Deref;
+
+use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString, PyTuple, PyType};
+
+use super::arguments::{Flag, Position, integer};
+use super::errors::{InvalidMoveError, check_pickle_version, describe, wrong_type};
+use super::grid::{read_grid, read_owner, to_lists};
+use super::moves::Moves;
+use super::native::{Kind, Wrapped, blank_instance};
+use super::spellings::{Documented, init_subclass};
+use super::state::{BaseState, reduce};
+use crate::error::{MoveError, Number};
+use crate::games::hex::LargeHex;
+use crate::games::{Bits, BoardGame, Move, Outcome, Player, State};
+
+type This<'py> = Bound<'py, HexState>;
+type Object<'py> = Bound<'py, PyAny>;
+
+/// A game of Hex on a board of `size` 1 to 26, or a copy of another `HexState`. It is mutable.
+///
+/// `PLAYER1` (`*`) moves first and joins the top and bottom rows; `PLAYER2` (`O`) joins the left
+/// and right columns. With `swap=True` the second move may be `"swap"`.
+///
+/// >>> state = HexState(2)
+/// >>> state.playAt("a1")
+/// True
+/// >>> print(state, end="")
+///  2 - -
+///   1 * -
+///      a b
+/// O to play.
+#[pyclass(module = "linkstone", extends = BaseState, subclass, eq)]
+#[derive(PartialEq)]
+pub struct HexState(LargeHex);
+
+impl Deref for HexState {
+    type Target = LargeHex;
+
+    fn deref(&self) -> &LargeHex {
+        &self.0
+    }
+}
+
+impl Documented for HexState {
+    const CAMEL_CASE: &[&str] =
+        &["getPlayer", "getPosition", "getSize", "getWinner", "playAt", "toString"];
+}
+
+#[inline]
+fn layers(game: LargeHex) -> PyClassInitializer<HexState> {
+    PyClassInitializer::from(BaseState { kind: Kind::Hex }).add_subclass(HexState(game))
+}
+
+impl Wrapped for LargeHex {
+    #[inline]
+    fn wrap(self, py: Python<'_>, _kind: Kind) -> PyResult<Object<'_>> {
+        Ok(Bound::new(py, layers(self))?.into_any())
+    }
+
+    fn wrap_as<'py>(self, class: &Bound<'py, PyType>, _kind: Kind) -> PyResult<Object<'py>> {
+        let object = blank_instance::<HexState>(class)?;
+        object.cast::<HexState>()?.try_borrow_mut()?.0 = self;
+        Ok(object)
+    }
+}
+
+/// A cell as the documented methods take it: a row and a column, or one name or pair.
+enum Place<'a> {
+    At(Position),
+    Named(&'a str),
+}
+
+impl<'a> Place<'a> {
+    fn read(
+        row: Option<&'a Object<'_>>,
+        col: Option<&'a Object<'_>>,
+        pos: Option<&'a Object<'_>>,
+    ) -> PyResult<Self> {
+        const EXPECTED: &str = "a row and a column, or a name such as 'c4'";
+        match (row, col, pos) {
+            (Some(row), Some(col), None) => {
+                Ok(Self::At(Position(integer("row", row)?, integer("col", col)?)))
+            }
+            (Some(one), None, None) | (None, None, Some(one)) => match one.cast::<PyString>() {
+                Ok(name) => Ok(Self::Named(name.to_str()?)),
+                Err(_) => Position::read(one)?
+                    .map(Self::At)
+                    .ok_or_else(|| wrong_type("a cell", EXPECTED, one)),
+            },
+            _ => Err(PyTypeError::new_err(format!("a cell must be {EXPECTED}"))),
+        }
+    }
+
+    fn cell(&self, game: &LargeHex) -> Result<Move, MoveError> {
+        match *self {
+            Self::At(Position(row, column)) => game.move_at(row, column),
+            Self::Named(name) => game.parse_cell(name),
+        }
+    }
+}
+
+/// The error of a look-up, for which a cell off the board is an `IndexError`.
+fn look_up_error(error: MoveError) -> PyErr {
+    match error {
+        MoveError::NoSuchCell { .. } => PyIndexError::new_err(error.to_string()),
+        _ => error.into(),
+    }
+}
+
+#[pymethods]
+impl HexState {
+    #[classattr]
+    const NONE: Player = 0;
+    #[classattr]
+    const PLAYER1: Player = 1;
+    #[classattr]
+    const PLAYER2: Player = 2;
+
+    // Settings belong to `__init__`, so that a subclass can take whatever arguments it likes.
+    #[new]
+    #[pyo3(signature = (*_args, **_kwargs), text_signature = "(size, swap=False)")]
+    fn new(
+        _args: &Bound<'_, PyTuple>,
+        _kwargs: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<PyClassInitializer<Self>> {
+        Ok(layers(LargeHex::new(Number(11), false)?))
+    }
+
+    #[pyo3(signature = (size, swap=Flag(false)))]
+    fn __init__(slf: &This<'_>, size: &Object<'_>, swap: Flag) -> PyResult<()> {
+        let game = match size.cast::<Self>() {
+            Ok(other) => other.try_borrow()?.0,
+            Err(_) => LargeHex::new(integer("size", size)?, swap.0)?,
+        };
+        if swap.0 && !game.swap_rule() {
+            return Err(PyValueError::new_err("swap=True cannot change the rules of a copy"));
+        }
+        slf.try_borrow_mut()?.0 = game;
+        Ok(())
+    }
+
+    #[classmethod]
+    #[pyo3(signature = (**kwargs))]
+    fn __init_subclass__(
+        cls: &Bound<'_, PyType>,
+        kwargs: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<()> {
+        init_subclass::<Self>(cls, kwargs)
+    }
+
+    /// The position with these players' numbers by `[row][col]`: the inverse of `grid()`.
+    ///
+    /// By default player 2 is to move if player 1 has more stones, and otherwise player 1.
+    #[classmethod]
+    #[pyo3(
+        signature = (grid, to_move=None, swap=Flag(false)),
+        text_signature = "($cls, grid, to_move=None, swap=False)"
+    )]
+    fn from_grid<'py>(
+        cls: &Bound<'py, PyType>,
+        grid: &Object<'py>,
+        to_move: Option<Number>,
+        swap: Flag,
+    ) -> PyResult<Object<'py>> {
+        let grid = read_grid(grid, |cell| read_owner(cell, 2))?;
+        LargeHex::from_grid(&grid, to_move, swap.0)?.wrap_as(cls, Kind::Hex)
+    }
+
+    /// How many rows, and how many columns, the board has.
+    #[getter(size)]
+    fn side(&self) -> usize {
+        self.size()
+    }
+
+    /// Whether the game is played with the swap rule.
+    #[getter]
+    fn swap(&self) -> bool {
+        self.swap_rule()
+    }
+
+    /// How many rows, and how many columns, the board has.
+    fn get_size(&self) -> usize {
+        self.size()
+    }
+
+    /// Whose turn it is: `PLAYER1` or `PLAYER2`.
+    fn get_player(&self) -> Player {
+        self.to_move()
+    }
+
+    /// The player who has joined their edges, or `NONE`.
+    fn get_winner(&self) -> Player {
+        self.outcome().and_then(Outcome::winner).unwrap_or(Self::NONE)
+    }
+
+    /// `PLAYER1`, `PLAYER2` or `NONE` for a cell, given as `row, col` or by a name such as `"c4"`.
+    #[pyo3(signature = (row=None, col=None, *, pos=None))]
+    fn get_position(
+        slf: &This<'_>,
+        row: Option<&Object<'_>>,
+        col: Option<&Object<'_>>,
+        pos: Option<&Object<'_>>,
+    ) -> PyResult<Player> {
+        let (place, game) = (Place::read(row, col, pos)?, slf.try_borrow()?);
+        Ok(game.owner(game.layout().cell(place.cell(&game).map_err(look_up_error)?.into())))
+    }
+
+    /// Puts the current player's stone on a cell, given as `row, col` or by name, and passes the turn.
+    ///
+    /// Off the board or on a stone it changes nothing and returns `False`. Unlike `after` it goes
+    /// on after a win. Under the swap rule it also takes `"swap"`.
+    #[pyo3(signature = (row=None, col=None, *, pos=None))]
+    fn play_at(
+        slf: &This<'_>,
+        row: Option<&Object<'_>>,
+        col: Option<&Object<'_>>,
+        pos: Option<&Object<'_>>,
+    ) -> PyResult<bool> {
+        let place = Place::read(row, col, pos)?;
+        let game = &mut slf.try_borrow_mut()?.0;
+        let mv = match place {
+            Place::Named(name) if game.swap_rule() => game.parse_move(name),
+            _ => place.cell(game),
+        };
+        match mv.and_then(|mv| game.check_room(mv).map(|()| mv)) {
+            Ok(mv) => game.play_unchecked(mv),
+            Err(error @ MoveError::Unreadable { .. }) => return Err(error.into()),
+            Err(_) => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The moves whose cells touch the cell of `move`, in ascending order.
+    ///
+    /// >>> HexState(3).neighbors("a1")
+    /// (1, 3, 4)
+    fn neighbors<'py>(slf: &This<'py>, r#move: &Object<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let game = slf.try_borrow()?.0;
+        let is_place = r#move.is_instance_of::<PyString>() || Position::read(r#move)?.is_some();
+        let mv = match is_place {
+            true => Place::read(Some(r#move), None, None)?.cell(&game),
+            false => game.existing_move(game.read_number(r#move)?),
+        };
+        let mv = mv.map_err(look_up_error)?;
+        if mv == game.swap_move() {
+            return Err(InvalidMoveError::new_err(format!(
+                "move {} is the swap, not a cell",
+                describe(r#move)
+            )));
+        }
+        PyTuple::new(slf.py(), game.layout().neighbors(mv.into()).iter().collect::<Vec<_>>())
+    }
+
+    /// The fewest stones that `player` still needs to win, or `None` when cut off.
+    ///
+    /// >>> HexState(5).after("c3").distance(1)
+    /// 4
+    fn distance(slf: &This<'_>, player: &Object<'_>) -> PyResult<Option<usize>> {
+        let (player, game) = (integer("player", player)?, slf.try_borrow()?);
+        Ok(game.0.distance(game.check_player(player)?))
+    }
+
+    /// The board as text, the same as `str()`: the rows from the top, then who moves or has won.
+    #[pyo3(name = "to_string")]
+    fn text(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn __repr__(slf: &This<'_>) -> PyResult<String> {
+        let (class, game) = (slf.get_type().name()?, slf.try_borrow()?.0);
+        let swap = if game.swap_rule() { ", swap=True" } else { "" };
+        // A subclass's own constructor may take anything, so only `from_grid` is sure to work.
+        if game.ply() == 0 && game.to_move() == 1 && Kind::Hex.is_exactly(slf) {
+            return Ok(format!("{class}({}{swap})", game.size()));
+        }
+        let grid = to_lists(slf.py(), &game)?;
+        Ok(format!("{class}.from_grid({grid}, to_move={}{swap})", game.to_move()))
+    }
+
+    fn __reduce__<'py>(slf: &This<'py>) -> PyResult<Object<'py>> {
+        let game = slf.try_borrow()?.0;
+        reduce(slf, (to_lists(slf.py(), &game)?, game.to_move(), game.swap_rule()))
+    }
+
+    #[classmethod]
+    fn _restore<'py>(
+        cls: &Bound<'py, PyType>,
+        version: Number,
+        position: &Object<'py>,
+    ) -> PyResult<Object<'py>> {
+        check_pickle_version(version)?;
+        let (grid, to_move, swap) = position.extract()?;
+        Self::from_grid(cls, &grid, Some(to_move), swap)
+    }
+}

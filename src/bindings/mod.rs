@@ -1,0 +1,60 @@
+//! The Python module `linkstone._native`. Doc comments on its members are Python's docstrings.
+
+mod alpha_beta_bot;
+mod arguments;
+mod attributes;
+mod board_defaults;
+mod board_position;
+mod bot;
+mod connect4;
+mod drop_state;
+mod errors;
+mod game_board;
+mod grid;
+mod hex_state;
+mod interrupts;
+mod mcts_bot;
+mod moves;
+mod native;
+mod python_game;
+mod random_bot;
+mod search;
+mod spellings;
+mod state;
+mod subject;
+
+use pyo3::prelude::*;
+
+/// The engine of linkstone. Import its names from `linkstone`.
+#[pymodule(gil_used = true)]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        alpha_beta_bot::AlphaBetaBot,
+        arguments::{as_int, checked_int, checked_seconds},
+        board_defaults::BoardDefaults,
+        board_position::BoardPosition,
+        bot::BaseBot,
+        connect4::PyConnect4,
+        drop_state::DropState,
+        errors::{ColumnFullError, GameOverError, InvalidMoveError},
+        game_board::{BaseGameBoard, GameBoard, GameBoardMem},
+        hex_state::HexState,
+        mcts_bot::MctsBot,
+        native::{has_own_rules, require_own_rules},
+        random_bot::RandomBot,
+        search::{PySearch, SearchNode},
+        spellings::mirror_spellings,
+        state::BaseState,
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        super::spellings::add_camel_case(module.py())?;
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        // What is public is listed once, in `linkstone.__all__`.
+        module.delattr("__all__")
+    }
+}
