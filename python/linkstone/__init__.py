@@ -29,35 +29,62 @@ from ._native import __version__ as __version__
 # Importing `typing` for this constant would take longer than all the rest of `import linkstone`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._formats import load
+    from ._formats.gtp_bot import GtpBot
+    from ._four_in_a_row import Board, Game, Player
     from ._game_board import AbsGameBoard, IGameBoard
+    from ._match import match
+    from ._play import play
     from ._protocol import GameState, State
+    from ._record import Record
+    from ._results import Results, Standing
 
 # The names written in Python, each imported from its module on first use.
 _LAZY = {
     "AbsGameBoard": "_game_board",
+    "Board": "_four_in_a_row",
+    "Game": "_four_in_a_row",
     "GameState": "_protocol",
+    "GtpBot": "_formats.gtp_bot",
     "IGameBoard": "_game_board",
+    "Player": "_four_in_a_row",
+    "Record": "_record",
+    "Results": "_results",
+    "Standing": "_results",
     "State": "_protocol",
+    "load": "_formats",
+    "match": "_match",
+    "play": "_play",
 }
 
 __all__ = [
     "AbsGameBoard",
     "AlphaBetaBot",
+    "Board",
     "BoardPosition",
     "ColumnFullError",
     "Connect4",
+    "Game",
     "GameBoard",
     "GameBoardMem",
     "GameOverError",
     "GameState",
+    "GtpBot",
     "HexState",
     "IGameBoard",
     "InvalidMoveError",
     "MctsBot",
+    "Player",
     "RandomBot",
+    "Record",
+    "Results",
     "Search",
     "SearchNode",
+    "Standing",
     "State",
+    "load",
+    "match",
+    "play",
 ]
 
 if not TYPE_CHECKING:

@@ -1,0 +1,191 @@
+"""Whatever users give as a bot (a callable, a built-in name, a file), made ready to play."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import itertools
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from ._native import BaseBot, MctsBot, RandomBot
+
+Bot = Callable[..., Any]
+BotSource = Bot | str | os.PathLike[str]
+Bots = Iterable[BotSource] | Mapping[str, BotSource]
+
+# Each makes a new bot from a seed.
+BUILT_IN_BOTS: dict[str, Callable[[int | None], Bot]] = {
+    "random": lambda seed: RandomBot(seed=seed),
+    "easy": lambda seed: MctsBot(simulations=30, seed=seed),
+    "medium": lambda seed: MctsBot(simulations=500, seed=seed),
+    "hard": lambda seed: MctsBot(simulations=20_000, seed=seed),
+}
+
+BOT_MODULE_PREFIX = "linkstone_bot_"
+
+_module_numbers = itertools.count(1)
+_bot_folders: list[str] = []
+
+
+class ResignationError(Exception):
+    """Raised in place of a move by a bot that gives up. A referee records a resignation."""
+
+
+def make_bot(source: BotSource, seed: int | None = None) -> Bot:
+    """Return the bot that a callable, a built-in name or a path stands for.
+
+    `seed` goes to a built-in bot that is given by name.
+    """
+    if isinstance(source, type):
+        raise TypeError(f"a bot cannot be a class: write {source.__name__}(...)")
+    if callable(source):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"a bot is a function, a built-in name or a file's path, not {source!r}")
+    if isinstance(source, str):
+        if source in BUILT_IN_BOTS:
+            return BUILT_IN_BOTS[source](seed)
+        if not source.lower().endswith(".py") and not os.path.isfile(source):
+            names = ", ".join(BUILT_IN_BOTS)
+            raise ValueError(f"there is no bot {source!r}: give one of {names}, or a Python file")
+    return load_bot_file(source)
+
+
+def is_built_in(source: object) -> bool:
+    """Tell whether a bot is given by a built-in name."""
+    return isinstance(source, str) and source in BUILT_IN_BOTS
+
+
+def bot_name(source: BotSource) -> str:
+    """Return what to call a bot that was given no name."""
+    if isinstance(source, str | os.PathLike):
+        return Path(source).stem
+    if isinstance(source, functools.partial):
+        return bot_name(source.func)
+    for attribute in ("name", "__name__"):
+        if isinstance(name := getattr(source, attribute, None), str):
+            return name
+    # The repr of one of ours shows its settings, which tell two of a kind apart.
+    return repr(source) if isinstance(source, BaseBot) else type(source).__name__
+
+
+def name_bots(bots: Bots) -> dict[str, BotSource]:
+    """Return the bots by name, in order. The second "easy" of a list becomes "easy (2)"."""
+    if isinstance(bots, Mapping):
+        for name in bots:
+            if not isinstance(name, str):
+                raise TypeError(f"a bot's name must be a str, not {name!r}")
+        return dict(bots)
+    if isinstance(bots, str | bytes | set | frozenset) or not isinstance(bots, Iterable):
+        raise TypeError(f"bots must be a list of bots, or a mapping from names, not {bots!r}")
+    named: dict[str, BotSource] = {}
+    for source in bots:
+        name = stem = bot_name(source)
+        number = 1
+        while name in named:
+            number += 1
+            name = f"{stem} ({number})"
+        named[name] = source
+    return named
+
+
+def with_time_limit(bot: Bot, seconds: float | None) -> Callable[[Any], Any]:
+    """Return a function of the state alone, which passes `seconds` on if the bot takes it."""
+    # Reading a signature costs as much as a whole game between quick bots.
+    if isinstance(bot, BaseBot):
+        return bot if seconds is None else functools.partial(bot, seconds=seconds)
+    if _takes_state_alone(bot):
+        return bot
+    parameter = _parameters(bot).get("seconds")
+    if parameter is None or (seconds is None and parameter.default is not parameter.empty):
+        return bot
+    if parameter.kind is parameter.POSITIONAL_ONLY:
+        return lambda state: bot(state, seconds)
+    return functools.partial(bot, seconds=seconds)
+
+
+def _takes_state_alone(bot: Bot) -> bool:
+    if type(bot) is not FunctionType or bot.__dict__:  # A decorator may have set a signature.
+        return False
+    return bot.__code__.co_argcount == 1 and not bot.__code__.co_kwonlyargcount
+
+
+def _parameters(bot: Bot) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(bot).parameters
+    except ValueError:  # Compiled functions may have none.
+        return {}
+
+
+def load_bot_file(path: str | os.PathLike[str]) -> Bot:
+    """Run a Python file afresh, and return its `bot`, else its `agent`, else its last function."""
+    module = _run_file(Path(path))
+    members = vars(module)
+    functions = [
+        name
+        for name, value in members.items()
+        if callable(value)
+        and not isinstance(value, type)
+        and getattr(value, "__module__", None) == module.__name__
+    ]
+    name = next((name for name in ("bot", "agent", *functions[-1:]) if name in members), None)
+    if name is None:
+        raise ValueError(f"{path} defines no bot: it needs a function bot(state)")
+    bot: Bot = members[name]
+    if isinstance(bot, type) or not callable(bot):
+        raise TypeError(f"{name} in {path} must be a function of the state, not {bot!r}")
+    if name != "bot" and (name == "agent" or _needs_two_arguments(bot)):
+        raise ValueError(f"{name} in {path} is a Kaggle agent: it needs a function bot(state)")
+    return bot
+
+
+def _needs_two_arguments(function: Bot) -> bool:
+    needed = [
+        name
+        for name, parameter in _parameters(function).items()
+        if parameter.default is parameter.empty and parameter.kind < parameter.VAR_POSITIONAL
+    ]
+    return len(needed) == 2 and needed[1] != "seconds"
+
+
+def _run_file(path: Path) -> ModuleType:
+    # Under a name of its own, a file called random.py shadows nothing.
+    module = ModuleType(f"{BOT_MODULE_PREFIX}{next(_module_numbers)}")
+    module.__file__ = str(path.absolute())
+    code = compile(path.read_bytes(), module.__file__, "exec", dont_inherit=True)
+    sys.modules[module.__name__] = module  # Dataclasses and pickle look their module up.
+    try:
+        with _helpers_from(path.absolute().parent):
+            exec(code, vars(module))
+    except SystemExit as error:
+        raise ValueError(f"{path} called exit({error.code!r}) while it was loading") from error
+    return module
+
+
+@contextmanager
+def _helpers_from(folder: Path) -> Iterator[None]:
+    """Let a bot import the modules beside it, and keep them from the next bot's of that name."""
+    entry = str(folder)
+    if entry in sys.path and entry not in _bot_folders:
+        yield
+        return
+    if entry not in _bot_folders:
+        _bot_folders.append(entry)
+    # After everything installed, so that it shadows none of it, but before other bots' folders.
+    installed = [other for other in sys.path if other not in _bot_folders]
+    sys.path[:] = [*installed, entry, *(other for other in _bot_folders if other != entry)]
+    before = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in set(sys.modules) - before:
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            top = folder / name.partition(".")[0]
+            if file == top.with_suffix(".py") or top in file.parents:
+                del sys.modules[name]

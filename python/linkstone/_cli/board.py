@@ -1,0 +1,64 @@
+"""A board for the terminal: coordinates as they are typed, and colour where there is some."""
+
+from __future__ import annotations
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from .._native import Connect4, GameBoard, HexState
+
+BoardState = Connect4 | GameBoard | HexState
+
+_DROP_COLOURS = (
+    *("red", "yellow", "green", "blue", "magenta", "cyan"),
+    *("dark_orange", "purple", "hot_pink", "grey62"),
+)
+_HEX_COLOURS = ("red", "blue")
+
+
+def token(state: BoardState, player: int) -> Text:
+    """Return the player's token in their colour."""
+    if isinstance(state, HexState):
+        return Text("*O"[player - 1], f"bold {_HEX_COLOURS[player - 1]}")
+    return Text(state.tokens[player - 1], f"bold {_DROP_COLOURS[player - 1]}")
+
+
+def draw(state: BoardState, before: BoardState | None = None) -> Text:
+    """Return the board, its winning line reversed and what is new since `before` underlined."""
+    winning = set(state.winning_cells())
+
+    def cell(row: int, column: int) -> Text:
+        player = state[row, column]
+        if not player:
+            return Text("-" if isinstance(state, HexState) else ".", "dim")
+        text = token(state, player)
+        if (row, column) in winning:
+            text.stylize("reverse")
+        elif before is not None and before[row, column] != player:
+            text.stylize("underline")
+        return text
+
+    rows, columns = state.shape
+    cells = [[cell(row, column) for column in range(columns)] for row in reversed(range(rows))]
+    return Text("\n").join(_rhombus(cells) if isinstance(state, HexState) else _rack(cells, state))
+
+
+def _rack(cells: list[list[Text]], state: Connect4 | GameBoard) -> list[Text]:
+    numbers = [Text(str(column)) for column in range(state.shape[1])]
+    width = max(numbers[-1].cell_len, *map(cell_len, state.tokens))
+    return [
+        Text.assemble(*(Text(" " * (1 + width - text.cell_len)) + text for text in row))
+        for row in (*cells, numbers)
+    ]
+
+
+def _rhombus(cells: list[list[Text]]) -> list[Text]:
+    """Lay Hex out as `str` does. Each edge's labels have the colour of the player who owns it."""
+    size = len(cells)
+    letters = " ".join(chr(ord("a") + column) for column in range(size))
+    ends, sides = _HEX_COLOURS
+    lines = [Text.assemble("  ", (letters, ends))]
+    for depth, row in enumerate(cells):
+        left, right = (f"{size - depth:2} ", sides), (f" {size - depth}", sides)
+        lines.append(Text.assemble(" " * depth, left, Text(" ").join(row), right))
+    return [*lines, Text.assemble(" " * (size + 3), (letters, ends))]

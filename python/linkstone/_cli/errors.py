@@ -1,0 +1,56 @@
+"""How a command fails: with one message and no traceback."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from .._bots import BOT_MODULE_PREFIX, Bot, make_bot
+from .._terminal import printable
+
+BAD_USAGE = 2
+
+
+def fail(message: str, status: int = BAD_USAGE) -> NoReturn:
+    """Print the message as an error and exit."""
+    typer.echo("Error: " + "\n".join(map(printable, message.splitlines())), err=True)
+    raise typer.Exit(status)
+
+
+@contextmanager
+def usage_errors() -> Iterator[None]:
+    """Report the library's complaints about arguments and files as bad usage."""
+    try:
+        yield
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (ValueError, TypeError) as error:
+        fail(str(error))
+
+
+def bot_or_fail(source: str, seed: int | None = None) -> Bot:
+    """Return a built-in bot or a file's. A file that cannot load is bad usage."""
+    try:
+        return make_bot(source, seed)
+    except Exception as error:
+        if isinstance(error, SyntaxError) or _users_line(error):
+            fail(f"{source} cannot load: {describe(error)}")
+        with usage_errors():
+            raise
+
+
+def describe(error: BaseException) -> str:
+    """Return an exception from a user's code, with the line that raised it."""
+    return _users_line(error) + "".join(traceback.format_exception_only(error)).strip()
+
+
+def _users_line(error: BaseException) -> str:
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__", "").startswith(BOT_MODULE_PREFIX):
+            return f"{Path(frame.f_code.co_filename).name}, line {line}: "
+    return ""

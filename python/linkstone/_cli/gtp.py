@@ -1,0 +1,40 @@
+"""`linkstone gtp`: a bot as a Hex engine."""
+
+from __future__ import annotations
+
+import io
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+
+from .._formats.gtp_server import GtpServer
+from .._native import HexState
+from .errors import bot_or_fail, fail, usage_errors
+from .options import BOT_HELP, GameName, Seconds, Seed, Size, Swap
+
+
+def gtp(
+    bot: Annotated[str, typer.Argument(metavar="[BOT]", help=f"One of {BOT_HELP}.")] = "hard",
+    game: Annotated[GameName, typer.Option(case_sensitive=False, hidden=True)] = GameName.HEX,
+    size: Size = None,
+    swap: Swap = False,
+    seconds: Seconds = None,
+    seed: Seed = None,
+) -> None:
+    """Serve a bot as a Hex engine, for HexGui or any GTP controller."""
+    if game is not GameName.HEX:
+        fail(f"gtp serves only Hex, not {game.value}")
+    commands, replies = sys.stdin.buffer, sys.stdout
+    # The protocol has both streams to itself, whatever the bot prints or asks.
+    stdin, sys.stdin = sys.stdin, io.StringIO()
+    try:
+        with redirect_stdout(sys.stderr):
+            with usage_errors():
+                start = HexState(11 if size is None else size, swap=swap)
+                server = GtpServer(bot_or_fail(bot, seed), start, seconds)
+            for reply in server.replies(c.decode("utf-8-sig", "replace") for c in commands):
+                print(reply, end="", file=replies, flush=True)
+    finally:
+        sys.stdin = stdin

@@ -1,0 +1,131 @@
+"""The options that several commands share, each defined once."""
+
+import dataclasses
+import enum
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from .._bots import BUILT_IN_BOTS
+from .._four_in_a_row import empty_game_board
+from .._match import MAX_SEED
+from .._native import Connect4, GameBoard, HexState
+from .errors import fail, usage_errors
+
+BOT_HELP = f"{', '.join(BUILT_IN_BOTS)}, or a Python file that defines bot(state)"
+
+_DEFAULT_TOKENS = "XOABCDEFGH"
+
+
+class GameName(str, enum.Enum):
+    """The values of `--game`."""
+
+    CONNECT4 = "connect4"
+    CONNECTX = "connectx"
+    FOUR_IN_A_ROW = "four-in-a-row"
+    HEX = "hex"
+
+
+# Without --game, the first of these that takes the given options is meant.
+_OPTIONS_OF = {
+    GameName.CONNECT4: set(),
+    GameName.CONNECTX: {"rows", "columns", "num_to_win", "tokens"},
+    GameName.FOUR_IN_A_ROW: {"rows", "columns"},
+    GameName.HEX: {"size", "swap"},
+}
+
+
+def _number(help: str) -> Any:
+    return typer.Option(metavar="N", help=help, show_default=False)
+
+
+Seconds = Annotated[
+    float | None, typer.Option(metavar="TIME", help="The seconds that a bot may think for a move.")
+]
+Seed = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=0, max=MAX_SEED, help="Makes the built-in bots repeatable."),
+]
+Size = Annotated[int | None, _number("Hex: the side of the board, 1 to 26. [default: 11]")]
+Swap = Annotated[bool, typer.Option("--swap", help="Hex: allow the swap as the second move.")]
+
+
+@dataclasses.dataclass(frozen=True)
+class GameOptions:
+    """The options that choose a game. See `with_game_options`."""
+
+    game: Annotated[
+        GameName | None,
+        typer.Option(
+            case_sensitive=False,
+            help="The game. [default: connect4, or the one that the other options belong to]",
+        ),
+    ] = None
+    rows: Annotated[int | None, _number("ConnectX: rows, 3 to 100. [default: 6]")] = None
+    columns: Annotated[int | None, _number("ConnectX: columns, 3 to 100. [default: 7]")] = None
+    num_to_win: Annotated[
+        int | None, _number("ConnectX: tokens in a winning line, 3 to 25. [default: 4]")
+    ] = None
+    tokens: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT",
+            help="ConnectX: a character for each of 2 to 10 players, in turn order. [default: XO]",
+        ),
+    ] = None
+    size: Size = None
+    swap: Swap = False
+
+    def name(self) -> GameName:
+        """Return the chosen game. An option that belongs to another one is bad usage."""
+        given = self._settings()
+        fitting = (game for game, names in _OPTIONS_OF.items() if names & given.keys())
+        game = self.game or next(fitting, GameName.CONNECT4)
+        for option in given:
+            if option not in _OPTIONS_OF[game]:
+                owner = next(other for other, names in _OPTIONS_OF.items() if option in names)
+                flag = option.replace("_", "-")
+                fail(f"--{flag} is an option of --game {owner.value}, not of {game.value}")
+        return game
+
+    def start(self, players: int = 2) -> Connect4 | GameBoard | HexState:
+        """Return the empty board. `players` counts where the options leave their number open."""
+        game, settings = self.name(), self._settings()
+        with usage_errors():
+            if game is GameName.CONNECTX:
+                return GameBoard(**{"tokens": _DEFAULT_TOKENS[:players], **settings})
+            if game is GameName.FOUR_IN_A_ROW:
+                return empty_game_board(**{"rows": 6, "columns": 7, **settings}, players=players)
+            if game is GameName.HEX:
+                return HexState(settings.get("size", 11), swap=self.swap)
+            return Connect4()
+
+    def _settings(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name != "game" and value is not None and value is not False
+        }
+
+
+def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command all the game options in place of its parameter `game: GameOptions`."""
+    options = inspect.signature(GameOptions).parameters
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for own in inspect.signature(command, eval_str=True).parameters.values()
+        for parameter in (options.values() if own.name == "game" else [own])
+    ]
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> None:
+        game = GameOptions(**{name: arguments.pop(name) for name in options})
+        command(game=game, **arguments)
+
+    # Typer reads both.
+    vars(with_options)["__signature__"] = inspect.Signature(parameters)
+    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_options

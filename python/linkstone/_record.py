@@ -1,0 +1,217 @@
+"""The record of one game."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Generic, Literal, SupportsIndex, get_args
+
+from ._native import checked_int
+from ._states import S, copy_of, count_players, move_checker, require_state
+
+Reason = Literal["win", "draw", "resignation", "forfeit", "unfinished"]
+
+_PICKLE_VERSION = 1
+
+
+class Record(Generic[S]):
+    """One game: where it started, its moves, who played, and how it ended.
+
+    `play` and `load` make records. One made by hand is checked move by move. Its result follows
+    from the board, unless `reason` is "resignation" or "forfeit", which need `won_by`.
+    Two records are equal when everything but `info` is.
+
+    >>> from linkstone import Connect4
+    >>> record = Record(Connect4(), [3, 4, 3, 4, 3, 4, 3], ["Ada", "Bo"])
+    >>> record.won_by, record.reason
+    (1, 'win')
+    >>> print(record)
+    Ada vs Bo: Ada wins after 7 moves
+    """
+
+    __slots__ = ("_final", "_info", "_moves", "_players", "_reason", "_start", "_won_by")
+
+    def __init__(
+        self,
+        start: S,
+        moves: Iterable[Any] = (),
+        players: Iterable[str] | None = None,
+        *,
+        won_by: SupportsIndex | None = None,
+        reason: Reason | None = None,
+        info: Mapping[str, Any] | None = None,
+    ) -> None:
+        require_state(start)
+        if not isinstance(info, Mapping | None):
+            raise TypeError(f"info must be a mapping, not {info!r}")
+        start = copy_of(start)
+        names = _checked_names(start, players)
+        played, final = _replay(start, moves)
+        winner = None if won_by is None else checked_int("won_by", won_by, 1, len(names))
+        result = _checked_result(final, winner, reason)
+        self._fill(start, played, names, final, *result, dict(info or {}))
+
+    def _fill(
+        self,
+        start: S,
+        moves: tuple[Any, ...],
+        players: tuple[str, ...],
+        final: S,
+        won_by: int | None,
+        reason: Reason,
+        info: dict[str, Any],
+    ) -> Record[S]:
+        """Take the parts as they are: a referee has checked them, and nobody will change them."""
+        self._start, self._moves, self._players, self._final = start, moves, players, final
+        self._won_by, self._reason, self._info = won_by, reason, info
+        return self
+
+    @property
+    def start(self) -> S:
+        """A copy of the state before the first move."""
+        return copy_of(self._start)
+
+    @property
+    def moves(self) -> tuple[Any, ...]:
+        """The moves, in order."""
+        return self._moves
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The players' names: `players[0]` is player 1."""
+        return self._players
+
+    @property
+    def final(self) -> S:
+        """A copy of the state after the last move."""
+        return copy_of(self._final)
+
+    @property
+    def won_by(self) -> int | None:
+        """The winner's number, or `None` for a draw or an unfinished game."""
+        return self._won_by
+
+    @property
+    def reason(self) -> Reason:
+        """How the game ended: "win", "draw", "resignation", "forfeit" or "unfinished"."""
+        return self._reason
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """Anything else about the game, such as the "seconds" that each move took. Add your own."""
+        return self._info
+
+    def states(self) -> list[S]:
+        """Return every state from `start` to `final`: `moves[i]` is played in `states()[i]`."""
+        states: list[Any] = [self.start]
+        for move in self._moves:
+            states.append(states[-1].after(move))
+        return states
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the game to a file, in the format of its suffix: `.json`, or `.sgf` for Hex."""
+        from ._formats import save
+
+        save(self, path)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Record):
+            return NotImplemented
+        return self._identity() == other._identity()
+
+    def _identity(self) -> tuple[object, ...]:
+        return self._start, self._moves, self._players, self._won_by, self._reason
+
+    def __repr__(self) -> str:
+        result = ""
+        if self._reason in ("resignation", "forfeit"):
+            result = f", won_by={self._won_by}, reason={self._reason!r}"
+        return f"Record({self._start!r}, {list(self._moves)}, {list(self._players)}{result})"
+
+    def __str__(self) -> str:
+        if self._won_by is None:
+            result = "a draw" if self._reason == "draw" else "unfinished"
+        else:
+            result = f"{self._players[self._won_by - 1]} wins"
+            result += "" if self._reason == "win" else f" by {self._reason}"
+        count = len(self._moves)
+        return f"{' vs '.join(self._players)}: {result} after {count} move{'s' * (count != 1)}"
+
+    def __getstate__(self) -> tuple[object, ...]:
+        return _PICKLE_VERSION, *self._identity(), dict(self._info)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        start, moves, players, won_by, reason, info = unversioned("Record", state, _PICKLE_VERSION)
+        Record.__init__(self, start, moves, players, won_by=won_by, reason=reason, info=info)
+
+
+def unversioned(kind: str, state: tuple[Any, ...], version: int) -> tuple[Any, ...]:
+    """Return a pickled state without its leading version, which must be this one."""
+    if state[0] != version:
+        raise ValueError(
+            f"this {kind} was pickled in version {state[0]!r} of its format, and this "
+            f"linkstone reads version {version}: upgrade linkstone"
+        )
+    return state[1:]
+
+
+def board_result(final: S) -> tuple[int | None, Reason]:
+    """Return the winner and the reason, as far as the board shows them."""
+    if not final.is_over:
+        return None, "unfinished"
+    won_by = final.won_by
+    if won_by is None:
+        return None, "draw"
+    if isinstance(won_by, bool) or not hasattr(won_by, "__index__") or won_by < 1:
+        raise ValueError(f"won_by must be a player's number, from 1, or None, not {won_by!r}")
+    return int(won_by), "win"
+
+
+def _checked_names(start: S, players: Iterable[str] | None) -> tuple[str, ...]:
+    if players is None:
+        return tuple(f"Player {number + 1}" for number in range(count_players(start)))
+    if isinstance(players, str | Mapping | set) or not isinstance(players, Iterable):
+        raise TypeError(f"players must be a list of names, not {players!r}")
+    names = tuple(players)
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(f"players must be a list of names, not {names!r}")
+    expected = getattr(start, "num_players", len(names))
+    if len(names) != expected:
+        raise ValueError(f"the game has {expected} players, but players is {list(names)}")
+    return names
+
+
+def _replay(start: S, moves: Iterable[Any]) -> tuple[tuple[Any, ...], S]:
+    if isinstance(moves, str | bytes | Mapping | set) or not isinstance(moves, Iterable):
+        raise TypeError(f"moves must be a list of moves, not {moves!r}")
+    check = move_checker(start)
+    state: Any = start
+    played: list[Any] = []
+    for answer in moves:
+        try:
+            move = check(state, answer)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"moves[{len(played)}]: {error}") from None
+        played.append(move)
+        state = state.after(move)
+    return tuple(played), state
+
+
+def _checked_result(
+    final: S, won_by: int | None, reason: Reason | None
+) -> tuple[int | None, Reason]:
+    if reason is not None and not isinstance(reason, str):
+        raise TypeError(f"reason must be a str, not {reason!r}")
+    if reason not in (None, *get_args(Reason)):
+        raise ValueError(f"reason must be one of {', '.join(get_args(Reason))}, not {reason!r}")
+    board_winner, board_reason = board_result(final)
+    if reason in ("resignation", "forfeit") and board_reason == "unfinished":
+        if won_by is None:
+            raise ValueError(f"a {reason} needs won_by, the winner's number")
+        return won_by, reason
+    if won_by not in (None, board_winner) or reason not in (None, board_reason):
+        raise ValueError(
+            f"won_by={won_by} and reason={reason!r} disagree with the moves, "
+            f"which give won_by={board_winner} and reason={board_reason!r}"
+        )
+    return board_winner, board_reason

@@ -1,0 +1,146 @@
+"""The games of a match or a tournament, and the standings that follow from them."""
+
+from __future__ import annotations
+
+import io
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import astuple, dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from ._native import has_own_rules
+from ._record import Record, unversioned
+from ._terminal import printable
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+_PICKLE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One bot's row of the standings.
+
+    `forfeits` are counted among the `losses` too. `rating` is on the Elo scale, where the bots
+    average 1500, and `low` to `high` is its 95% interval.
+    """
+
+    name: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    rating: float
+    low: float
+    high: float
+
+
+class Results:
+    """Games and their standings. It prints as a table.
+
+    `match` makes one. To rate games of your own, pass their records; players of the same name
+    are the same, and unfinished games do not count. `names` lists players even without a game.
+    """
+
+    def __init__(self, records: Iterable[Record[Any]], names: Iterable[str] = ()) -> None:
+        self._records = _list_of(Record, "records", records)
+        self._names = _list_of(str, "names", names)
+        self._standings = _standings(self._records, self._names)
+
+    @property
+    def records(self) -> list[Record[Any]]:
+        """The games, in the order of play."""
+        return self._records
+
+    @property
+    def standings(self) -> list[Standing]:
+        """A `Standing` for each bot, best first."""
+        return self._standings
+
+    def __rich__(self) -> Table:
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table(box=None, pad_edge=False)
+        for column in fields(Standing):
+            table.add_column(column.name, justify="left" if column.name == "name" else "right")
+        for standing in self._standings:
+            name, *figures = astuple(standing)
+            table.add_row(Text(printable(name)), *(str(round(figure)) for figure in figures))
+        return table
+
+    def __repr__(self) -> str:
+        from rich.console import Console
+
+        text = io.StringIO()
+        Console(file=text, width=1000, color_system=None, force_jupyter=False).print(self)
+        return text.getvalue().rstrip("\n")
+
+    def __getstate__(self) -> tuple[object, ...]:
+        return _PICKLE_VERSION, self._records, self._names
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        Results.__init__(self, *unversioned("Results", state, _PICKLE_VERSION))
+
+
+def _list_of(kind: type, name: str, items: Iterable[Any]) -> list[Any]:
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise TypeError(f"{name} must be a list, not {items!r}")
+    items = list(items)
+    for item in items:
+        if not isinstance(item, kind):
+            raise TypeError(f"each of {name} must be a {kind.__name__}, not {item!r}")
+    return items
+
+
+def _standings(records: list[Record[Any]], names: list[str]) -> list[Standing]:
+    from ._ratings import Outcome, rate
+
+    names = list(dict.fromkeys([*names, *(name for record in records for name in record.players)]))
+    index = {name: number for number, name in enumerate(names)}
+    wins, draws, losses, forfeits = ([0] * len(names) for _ in range(4))
+    repeats: Counter[tuple[tuple[int, ...], int | None, Hashable]] = Counter()
+    for record in records:
+        if record.reason == "unfinished":
+            continue
+        table = tuple(index[name] for name in record.players)
+        won_by = record.won_by
+        for number, player in enumerate(table, 1):
+            (draws if won_by is None else wins if number == won_by else losses)[player] += 1
+        if record.reason == "forfeit":
+            forfeits[table[_forfeiter(record) - 1]] += 1
+        repeats[table, None if won_by is None else table[won_by - 1], _course(record)] += 1
+    outcomes = (Outcome(table, winner, times) for (table, winner, _), times in repeats.items())
+    standings = [
+        Standing(
+            name,
+            won + drawn + lost,
+            won,
+            drawn,
+            lost,
+            forfeited,
+            rating,
+            rating - margin,
+            rating + margin,
+        )
+        for name, won, drawn, lost, forfeited, rating, margin in zip(
+            names, wins, draws, losses, forfeits, *rate(len(names), outcomes), strict=True
+        )
+    ]
+    # Rounded, so that equal records keep the order of `names` on every machine.
+    return sorted(standings, key=lambda standing: -round(standing.rating, 6))
+
+
+def _forfeiter(record: Record[Any]) -> int:
+    if len(record.players) == 2:
+        return 1 if record.won_by == 2 else 2
+    return int(record._final.to_move)
+
+
+def _course(record: Record[Any]) -> Hashable:
+    """Return what a game shares with its repeats, even those from a transposed opening."""
+    final = record._final
+    course: Hashable = final.key if has_own_rules(final) else record.moves
+    return course
