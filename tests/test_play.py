@@ -156,6 +156,8 @@ def test_players_of_a_python_game_count_from_one():
         play(Nim(to_move=0), [first, first])
     with pytest.raises(ValueError, match="to_move is 3"):
         play(Nim(players=3), [first, first])
+    with pytest.raises(ValueError, match="won_by must be from 1 to 2"):
+        play(Nim(0, players=3), [first, first])
 
 
 @pytest.mark.parametrize("limit", [None, 0.25])

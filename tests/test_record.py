@@ -59,6 +59,11 @@ def test_a_record_made_by_hand():
     assert (Record(Connect4(), [3]).won_by, Record(Connect4(), [3]).reason) == (None, "unfinished")
 
 
+def test_printing_a_record_keeps_names_as_text():
+    record = Record(Connect4(), [3], ["\x1b[2J\ud800", "\U0001f469\u200d\U0001f527"])
+    assert str(record) == "\\x1b[2J\\ud800 vs \U0001f469\u200d\U0001f527: unfinished after 1 move"
+
+
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [

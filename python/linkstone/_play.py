@@ -92,7 +92,7 @@ def referee(
         moves.append(move)
         state = state.after(move)
     else:
-        result = board_result(state)
+        result = board_result(state, len(seats))
     info: dict[str, Any] = {"seconds": seconds}
     if opening:
         info["opening_plies"] = len(opening)

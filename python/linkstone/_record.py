@@ -8,6 +8,7 @@ from typing import Any, Generic, Literal, SupportsIndex, get_args
 
 from ._native import checked_int
 from ._states import S, copy_of, count_players, move_checker, require_state
+from ._terminal import printable
 
 Reason = Literal["win", "draw", "resignation", "forfeit", "unfinished"]
 
@@ -48,7 +49,7 @@ class Record(Generic[S]):
         names = _checked_names(start, players)
         played, final = _replay(start, moves)
         winner = None if won_by is None else checked_int("won_by", won_by, 1, len(names))
-        result = _checked_result(final, winner, reason)
+        result = _checked_result(board_result(final, len(names)), winner, reason)
         self._fill(start, played, names, final, *result, dict(info or {}))
 
     def _fill(
@@ -135,7 +136,8 @@ class Record(Generic[S]):
             result = f"{self._players[self._won_by - 1]} wins"
             result += "" if self._reason == "win" else f" by {self._reason}"
         count = len(self._moves)
-        return f"{' vs '.join(self._players)}: {result} after {count} move{'s' * (count != 1)}"
+        length = "1 move" if count == 1 else f"{count} moves"
+        return printable(f"{' vs '.join(self._players)}: {result} after {length}")
 
     def __getstate__(self) -> tuple[object, ...]:
         return _PICKLE_VERSION, *self._identity(), dict(self._info)
@@ -155,16 +157,14 @@ def unversioned(kind: str, state: tuple[Any, ...], version: int) -> tuple[Any, .
     return state[1:]
 
 
-def board_result(final: S) -> tuple[int | None, Reason]:
+def board_result(final: S, players: int) -> tuple[int | None, Reason]:
     """Return the winner and the reason, as far as the board shows them."""
     if not final.is_over:
         return None, "unfinished"
     won_by = final.won_by
     if won_by is None:
         return None, "draw"
-    if isinstance(won_by, bool) or not hasattr(won_by, "__index__") or won_by < 1:
-        raise ValueError(f"won_by must be a player's number, from 1, or None, not {won_by!r}")
-    return int(won_by), "win"
+    return checked_int("the game's won_by", won_by, 1, players), "win"
 
 
 def _checked_names(start: S, players: Iterable[str] | None) -> tuple[str, ...]:
@@ -198,13 +198,13 @@ def _replay(start: S, moves: Iterable[Any]) -> tuple[tuple[Any, ...], S]:
 
 
 def _checked_result(
-    final: S, won_by: int | None, reason: Reason | None
+    on_board: tuple[int | None, Reason], won_by: int | None, reason: Reason | None
 ) -> tuple[int | None, Reason]:
     if reason is not None and not isinstance(reason, str):
         raise TypeError(f"reason must be a str, not {reason!r}")
     if reason not in (None, *get_args(Reason)):
         raise ValueError(f"reason must be one of {', '.join(get_args(Reason))}, not {reason!r}")
-    board_winner, board_reason = board_result(final)
+    board_winner, board_reason = on_board
     if reason in ("resignation", "forfeit") and board_reason == "unfinished":
         if won_by is None:
             raise ValueError(f"a {reason} needs won_by, the winner's number")

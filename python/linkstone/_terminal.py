@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -12,12 +13,18 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _REDRAW_SECONDS = 0.1
+# Controls, line breaks, changes of direction and lone surrogates. Joiners belong to names.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def ask(prompt: str, parse: Callable[[str], T]) -> T:
     """Ask until `parse` takes the answer, printing the `ValueError` of each that it refuses."""
     while True:
-        answer = input(prompt)
+        try:
+            answer = input(prompt)
+        except KeyboardInterrupt:
+            print()  # End the prompt's line.
+            raise
         try:
             return parse(answer.strip())
         except ValueError as error:
@@ -26,7 +33,7 @@ def ask(prompt: str, parse: Callable[[str], T]) -> T:
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot drive the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 @contextmanager

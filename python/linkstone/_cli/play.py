@@ -35,7 +35,7 @@ def play(
     bots: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[PLAYER]...",
+            metavar="PLAYER",
             help=f"The players in turn order, each {_HUMAN}, {BOT_HELP}. If seats are left, "
             f"a person takes the first and {_OPPONENT} the others.",
         ),
