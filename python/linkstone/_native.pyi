@@ -137,13 +137,6 @@ class BoardPosition:
 @disjoint_base
 class BaseGameBoard(DropState, AbsGameBoard):
     __hash__: ClassVar[None]  # type: ignore[assignment]
-    def __init__(
-        self,
-        rows: SupportsIndex = 6,
-        columns: SupportsIndex = 7,
-        num_to_win: SupportsIndex = 4,
-        tokens: str = "XO",
-    ) -> None: ...
     @classmethod
     def from_grid(
         cls,
@@ -179,8 +172,23 @@ class BaseGameBoard(DropState, AbsGameBoard):
     def toString(self) -> str: ...
     def __eq__(self, other: object, /) -> bool: ...
 
-class GameBoard(BaseGameBoard): ...
-class GameBoardMem(BaseGameBoard): ...
+class GameBoard(BaseGameBoard):
+    def __init__(
+        self,
+        rows: SupportsIndex = 6,
+        columns: SupportsIndex = 7,
+        num_to_win: SupportsIndex = 4,
+        tokens: str = "XO",
+    ) -> None: ...
+
+class GameBoardMem(BaseGameBoard):
+    def __init__(
+        self,
+        rows: SupportsIndex = 6,
+        columns: SupportsIndex = 7,
+        num_to_win: SupportsIndex = 4,
+        tokens: str = "XO",
+    ) -> None: ...
 
 @disjoint_base
 class HexState(BaseState):

@@ -33,16 +33,30 @@ impl Failure {
         self.0.take().map_or(Ok(value), Err)
     }
 
-    /// Runs `work` with a budget that also ends on Ctrl-C or a caught exception, and raises that.
+    /// Runs `work`, which calls Python, within `limit` and until Ctrl-C or a caught exception.
     pub fn run<T, E: Into<PyErr>>(
         &self,
         limit: Option<Duration>,
         work: impl FnOnce(&mut Budget) -> Result<T, E>,
     ) -> PyResult<T> {
+        // A search can go long without running any bytecode, so give other threads their turn.
+        let poll = |py: Python<'_>| {
+            py.detach(|| ());
+            py.check_signals()
+        };
+        self.run_polling(poll, limit, work)
+    }
+
+    fn run_polling<T, E: Into<PyErr>>(
+        &self,
+        poll: fn(Python<'_>) -> PyResult<()>,
+        limit: Option<Duration>,
+        work: impl FnOnce(&mut Budget) -> Result<T, E>,
+    ) -> PyResult<T> {
+        // Attaching fails while the interpreter shuts down, which is as good a reason to stop.
         let interrupted = || {
-            // Attaching fails while the interpreter shuts down, which is as good a reason to stop.
-            let signals = Python::try_attach(|py| py.check_signals());
-            self.happened() || signals.is_none_or(|signals| self.catch(signals).is_err())
+            self.happened()
+                || Python::try_attach(poll).is_none_or(|signals| self.catch(signals).is_err())
         };
         self.or_ok(work(&mut Budget::new(limit).interrupted_by(&interrupted)))?.map_err(Into::into)
     }
@@ -54,5 +68,5 @@ pub fn run_detached<T: Send, E: Into<PyErr>>(
     limit: Option<Duration>,
     work: impl Send + FnOnce(&mut Budget) -> Result<T, E>,
 ) -> PyResult<T> {
-    py.detach(|| Failure::default().run(limit, work))
+    py.detach(|| Failure::default().run_polling(|py| py.check_signals(), limit, work))
 }

@@ -1,0 +1,72 @@
+"""Runs the code in the README, the docs and the docstrings."""
+
+import doctest
+import inspect
+import re
+
+import linkstone
+import pytest
+from conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PUBLIC = {name: getattr(linkstone, name) for name in linkstone.__all__}
+
+
+def blocks(page):
+    text = page.read_text(encoding="utf-8")
+    return [(text.count("\n", 0, m.start(2)), m[1], m[2]) for m in BLOCK.finditer(text)]
+
+
+def run_session(text, names, source, line=0):
+    test = doctest.DocTestParser().get_doctest(text, names, source, source, line)
+    report = []
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    failed = runner.run(test, out=report.append, clear_globs=False).failed
+    assert not failed, "".join(report)
+    names.update(test.globs)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
+def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for line, language, code in blocks(page):
+        if language == "pycon":
+            run_session(code, names, str(page), line)
+        else:
+            exec(compile("\n" * line + code, page, "exec"), names)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def documented_members():
+    """Each public name, and each method or property that one of our classes gives it."""
+    for name, value in PUBLIC.items():
+        yield name, value
+        for owner in getattr(value, "__mro__", ()):
+            if owner.__module__.startswith("linkstone"):
+                for member, attribute in vars(owner).items():
+                    is_code = inspect.isroutine(attribute) or inspect.isdatadescriptor(attribute)
+                    is_field = inspect.ismemberdescriptor(attribute) and not attribute.__doc__
+                    if is_code and not is_field and not member.startswith("_"):
+                        yield f"{name}.{member}", getattr(owner, member)
+
+
+def test_every_public_member_has_a_docstring():
+    assert [name for name, member in documented_members() if not member.__doc__] == []
+
+
+def test_the_examples_in_docstrings_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    docstrings = {member.__doc__: name for name, member in documented_members()}
+    docstrings[linkstone.__doc__] = "linkstone"
+    sessions = {text: name for text, name in docstrings.items() if text and ">>>" in text}
+    assert sessions
+    for text, name in sessions.items():
+        run_session(text, dict(PUBLIC), name)
