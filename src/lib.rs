@@ -4,6 +4,7 @@
 //! bindings, which alone know of Python.
 
 pub mod error;
+pub mod experts;
 pub mod games;
 pub mod search;
 

@@ -14,6 +14,7 @@ from ._native import (
     BoardPosition,
     ColumnFullError,
     Connect4,
+    ExpertBot,
     GameBoard,
     GameBoardMem,
     GameOverError,
@@ -23,6 +24,10 @@ from ._native import (
     RandomBot,
     Search,
     SearchNode,
+    Solution,
+    Solver,
+    analyze,
+    solve,
 )
 from ._native import __version__ as __version__
 
@@ -38,6 +43,7 @@ if TYPE_CHECKING:
     from ._protocol import GameState, State
     from ._record import Record
     from ._results import Results, Standing
+    from ._review import Review, ReviewedMove, review
 
 # The names written in Python, each imported from its module on first use.
 _LAZY = {
@@ -50,11 +56,14 @@ _LAZY = {
     "Player": "_four_in_a_row",
     "Record": "_record",
     "Results": "_results",
+    "Review": "_review",
+    "ReviewedMove": "_review",
     "Standing": "_results",
     "State": "_protocol",
     "load": "_formats",
     "match": "_match",
     "play": "_play",
+    "review": "_review",
 }
 
 __all__ = [
@@ -64,6 +73,7 @@ __all__ = [
     "BoardPosition",
     "ColumnFullError",
     "Connect4",
+    "ExpertBot",
     "Game",
     "GameBoard",
     "GameBoardMem",
@@ -78,13 +88,20 @@ __all__ = [
     "RandomBot",
     "Record",
     "Results",
+    "Review",
+    "ReviewedMove",
     "Search",
     "SearchNode",
+    "Solution",
+    "Solver",
     "Standing",
     "State",
+    "analyze",
     "load",
     "match",
     "play",
+    "review",
+    "solve",
 ]
 
 if not TYPE_CHECKING:

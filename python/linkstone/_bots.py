@@ -13,7 +13,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from ._native import BaseBot, MctsBot, RandomBot
+from ._native import BaseBot, ExpertBot, MctsBot, RandomBot
 
 Bot = Callable[..., Any]
 BotSource = Bot | str | os.PathLike[str]
@@ -25,6 +25,7 @@ BUILT_IN_BOTS: dict[str, Callable[[int | None], Bot]] = {
     "easy": lambda seed: MctsBot(simulations=30, seed=seed),
     "medium": lambda seed: MctsBot(simulations=500, seed=seed),
     "hard": lambda seed: MctsBot(simulations=20_000, seed=seed),
+    "expert": lambda seed: ExpertBot(seed=seed),
 }
 
 BOT_MODULE_PREFIX = "linkstone_bot_"

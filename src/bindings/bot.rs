@@ -40,6 +40,8 @@ pub struct Request<'a, 'py> {
     /// The lower of the bot's own limit and the caller's.
     pub limit: Option<Duration>,
     pub keep_tree: bool,
+    /// Whether the caller gets the whole `Search`, and not just its move.
+    pub is_reported: bool,
     bot: &'a BaseBot,
 }
 
@@ -111,15 +113,17 @@ impl BaseBot {
         PyClassInitializer::from(base).add_subclass(strategy)
     }
 
+    /// `report` is the argument `tree` of a search, and `None` for a plain call.
     fn think<'py>(
         slf: &Bound<'py, Self>,
         state: &Bound<'py, PyAny>,
         seconds: Option<Seconds>,
-        keep_tree: bool,
+        report: Option<Flag>,
     ) -> PyResult<(Subject<'py>, Search)> {
         let bot = slf.get();
         let limit = bot.seconds.into_iter().chain(seconds).map(Seconds::duration).min();
-        let request = Request { subject: Subject::new(state)?, limit, keep_tree, bot };
+        let (is_reported, keep_tree) = (report.is_some(), report.is_some_and(|tree| tree.0));
+        let request = Request { subject: Subject::new(state)?, limit, keep_tree, is_reported, bot };
         let search = (bot.strategy)(slf)?.think(&request)?;
         Ok((request.subject, search))
     }
@@ -141,7 +145,7 @@ impl BaseBot {
         state: &Bound<'py, PyAny>,
         seconds: Option<Seconds>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (subject, search) = Self::think(slf, state, seconds, false)?;
+        let (subject, search) = Self::think(slf, state, seconds, None)?;
         subject.move_object(search.best)
     }
 
@@ -158,7 +162,7 @@ impl BaseBot {
         tree: Flag,
         seconds: Option<Seconds>,
     ) -> PyResult<PySearch> {
-        let (subject, search) = Self::think(slf, state, seconds, tree.0)?;
+        let (subject, search) = Self::think(slf, state, seconds, Some(tree))?;
         PySearch::new(&subject, search)
     }
 

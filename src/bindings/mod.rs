@@ -9,6 +9,7 @@ mod bot;
 mod connect4;
 mod drop_state;
 mod errors;
+mod expert_bot;
 mod game_board;
 mod grid;
 mod hex_state;
@@ -19,6 +20,7 @@ mod native;
 mod python_game;
 mod random_bot;
 mod search;
+mod solver;
 mod spellings;
 mod state;
 mod subject;
@@ -40,12 +42,14 @@ mod _native {
         connect4::PyConnect4,
         drop_state::DropState,
         errors::{ColumnFullError, GameOverError, InvalidMoveError},
+        expert_bot::ExpertBot,
         game_board::{BaseGameBoard, GameBoard, GameBoardMem},
         hex_state::HexState,
         mcts_bot::MctsBot,
         native::{has_own_rules, require_own_rules},
         random_bot::RandomBot,
         search::{PySearch, SearchNode},
+        solver::{PySolution, PySolver, analyze, solve},
         spellings::mirror_spellings,
         state::BaseState,
     };

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from . import gtp, play
+from . import gtp, play, review, solve
 
 app = typer.Typer(
     add_completion=False,
@@ -18,6 +18,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(play.play)
+app.command()(solve.solve)
+app.command()(review.review)
 app.command()(gtp.gtp)
 
 

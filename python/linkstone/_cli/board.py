@@ -23,7 +23,7 @@ def token(state: BoardState, player: int) -> Text:
     return Text(state.tokens[player - 1], f"bold {_DROP_COLOURS[player - 1]}")
 
 
-def draw(state: BoardState, before: BoardState | None = None) -> Text:
+def draw(state: BoardState, before: BoardState | None = None, first_column: int = 0) -> Text:
     """Return the board, its winning line reversed and what is new since `before` underlined."""
     winning = set(state.winning_cells())
 
@@ -40,11 +40,13 @@ def draw(state: BoardState, before: BoardState | None = None) -> Text:
 
     rows, columns = state.shape
     cells = [[cell(row, column) for column in range(columns)] for row in reversed(range(rows))]
-    return Text("\n").join(_rhombus(cells) if isinstance(state, HexState) else _rack(cells, state))
+    return Text("\n").join(
+        _rhombus(cells) if isinstance(state, HexState) else _rack(cells, state, first_column)
+    )
 
 
-def _rack(cells: list[list[Text]], state: Connect4 | GameBoard) -> list[Text]:
-    numbers = [Text(str(column)) for column in range(state.shape[1])]
+def _rack(cells: list[list[Text]], state: Connect4 | GameBoard, first_column: int) -> list[Text]:
+    numbers = [Text(str(first_column + column)) for column in range(state.shape[1])]
     width = max(numbers[-1].cell_len, *map(cell_len, state.tokens))
     return [
         Text.assemble(*(Text(" " * (1 + width - text.cell_len)) + text for text in row))

@@ -1,0 +1,164 @@
+"""`linkstone solve`: one position as a table of moves, or a file of positions."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import typer
+from rich.console import Console
+
+from .._native import Solution, Solver, checked_seconds
+from .._terminal import progress_bar
+from .board import BoardState, draw, token
+from .errors import fail, usage_errors
+from .options import GameOptions, with_game_options
+
+_MAX_FILE_BYTES = 20_000_000
+_SEPARATORS = re.compile(r"""[\s,;"]+""")
+_TITLE = re.compile(r"(?!swap\b)\b[^\W\d]{2}", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[/\\_]|\.[a-z]", re.IGNORECASE)
+_SCORED = re.compile(r"(\d+) ([-+]?\d{1,4})")
+
+
+class _Line(NamedTuple):
+    """A position in a file, with the score that the file gives for it, if any."""
+
+    number: int
+    moves: str
+    score: int | None
+
+
+@with_game_options
+def solve(
+    position: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[MOVES... | FILE]",
+            help="The moves from the empty board, such as 3 3 4; or a file of one position a line.",
+        ),
+    ] = None,
+    game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
+    first_column: Annotated[
+        int | None,
+        typer.Option(
+            metavar="0|1",
+            min=0,
+            max=1,
+            help="The number of the leftmost column. Run-together digits, as in 4453, need it.",
+        ),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="TIME", help="Give up on a position after this long.")
+    ] = None,
+    memory_mb: Annotated[int, typer.Option(metavar="N", help="The size of the table.")] = 64,
+    threads: Annotated[int, typer.Option(metavar="N", help="Threads for each search.")] = 1,
+    book: Annotated[bool, typer.Option(help="Look the openings of 7×6 up.")] = True,
+) -> None:
+    """Show the result of each move with perfect play, or score a file of positions."""
+    start, text = game.start(), " ".join(position or [])
+    with usage_errors():
+        solver, seconds = Solver(memory_mb, threads, book), checked_seconds(seconds)
+        if os.path.isfile(text) or _FILE_NAME.search(text):
+            lines = _read(Path(text), start, first_column)
+        else:
+            _show_moves(solver, _position(start, text, first_column), first_column, seconds)
+            return
+    _score_lines(solver, start, lines, first_column, seconds)
+
+
+def _position(start: BoardState, moves: str, first_column: int | None) -> BoardState:
+    try:
+        return start.after_moves(moves, first_column)
+    except ValueError as error:
+        raise ValueError(str(error).replace("first_column=", "--first-column ")) from None
+
+
+def _show_moves(
+    solver: Solver, state: BoardState, first_column: int | None, seconds: float | None
+) -> None:
+    try:
+        solutions = solver.analyze(state, seconds)
+    except TimeoutError:
+        fail(f"the position was not solved in {seconds:g} seconds", status=1)
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    console.print(draw(state, first_column=first_column or 0), end="\n\n")
+    if state.is_over:
+        ending = ("a draw",) if state.won_by is None else (token(state, state.won_by), "has won")
+        console.print("The game is over:", *ending)
+        return
+    console.print(token(state, state.to_move), "to move", end="\n\n")
+    console.print("move  score  result")
+    top = max(solution.score for solution in solutions.values())
+    for move, solution in solutions.items():
+        name = state.move_name(move) if first_column is None else str(move + first_column)
+        is_best = solution.score == top
+        row = f"{name:>4}  {solution.score:>5}  {_result(solution):<16}  {'best' * is_best}"
+        console.print(row.rstrip(), style="bold" if is_best else None)
+
+
+def _result(solution: Solution) -> str:
+    if solution.score == 0:
+        return "draw"
+    result = "win" if solution.score > 0 else "loss"
+    if solution.plies is None:
+        return result
+    return f"{result} in {solution.plies} {'ply' if solution.plies == 1 else 'plies'}"
+
+
+def _read(path: Path, start: BoardState, first_column: int | None) -> list[_Line]:
+    """Return a file's positions, all checked, so that no fault turns up after an hour's work."""
+    with path.open("rb") as file:
+        data = file.read(_MAX_FILE_BYTES + 1)
+    if len(data) > _MAX_FILE_BYTES:
+        raise ValueError(f"{path}: a file may have at most {_MAX_FILE_BYTES // 10**6} MB")
+    lines: list[_Line] = []
+    for number, line in enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1):
+        moves = _SEPARATORS.sub(" ", line.partition("#")[0]).strip()
+        if moves and (lines or not _TITLE.search(moves)):
+            lines.append(_Line(number, moves, None))
+    if not lines:
+        raise ValueError(f"{path} holds no positions: it needs the moves of one on each line")
+
+    # "4453 2" can only be moves and a score, and then so is "4 2" in the same file.
+    scored = {line.number: _SCORED.fullmatch(line.moves) for line in lines}
+    runs_together = any(match and len(match[1]) > 1 for match in scored.values())
+    if runs_together and start.shape[1] <= 9:
+        lines = [
+            _Line(line.number, match[1], int(match[2])) if (match := scored[line.number]) else line
+            for line in lines
+        ]
+    for line_number, moves, _ in lines:
+        try:
+            _position(start, moves, first_column)
+        except ValueError as error:
+            raise ValueError(f"{path}, line {line_number}: {error}") from None
+    return lines
+
+
+def _score_lines(
+    solver: Solver,
+    start: BoardState,
+    lines: list[_Line],
+    first_column: int | None,
+    seconds: float | None,
+) -> None:
+    faults = []
+    with progress_bar("Solving", len(lines)) as advance:
+        for line in lines:
+            try:
+                score = solver.score(start.after_moves(line.moves, first_column), seconds)
+            except TimeoutError:
+                print(line.moves, "?", flush=True)
+                faults.append(f"line {line.number} was not solved in {seconds:g} seconds")
+            except ValueError as error:
+                fail(str(error))
+            else:
+                print(line.moves, score, flush=True)
+                if line.score not in (None, score):
+                    faults.append(f"line {line.number} scores {score}, not {line.score}")
+            advance()
+    if faults:
+        fail(faults[0] + (f" (and {len(faults) - 1} more)" if faults[1:] else ""), status=1)

@@ -1,0 +1,195 @@
+"""Going over a game: each move beside the best one."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from typing import Any
+
+from ._native import (
+    ExpertBot,
+    HexState,
+    Search,
+    Solution,
+    Solver,
+    checked_seconds,
+    require_own_rules,
+)
+from ._record import Record
+from ._terminal import printable, progress_bar
+
+DEFAULT_SECONDS = 0.25
+
+# An estimate has to fall this far, on the scale from -1 to 1, to count as a mistake.
+_ESTIMATED_MISTAKE = 0.5
+# Earlier positions are harder, so after a time-out the solver only looks for short wins.
+_SHARE_AFTER_TIMEOUT = 0.05
+
+
+@dataclass(frozen=True)
+class ReviewedMove:
+    """One move of a game, beside the best one. Values are for `player`."""
+
+    index: int
+    """Its place in `record.moves`."""
+    player: int
+    """Who made it."""
+    move: int
+    """What was played."""
+    best: int
+    """The best move, which is `move` itself if none is better."""
+    value: float
+    """The outlook after `move`: 1 is a win, 0 a draw and -1 a loss."""
+    best_value: float
+    """The outlook after `best`."""
+    proved: bool
+    """Whether the solver proved both values. If not, they may be estimates."""
+
+    @property
+    def is_mistake(self) -> bool:
+        """Whether the move worsened the result or, if that is not proved, lost 0.5 or more."""
+        return self.best_value - self.value >= _ESTIMATED_MISTAKE
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """What `review` found. `print` it for a table."""
+
+    record: Record[Any]
+    """The game."""
+    moves: tuple[ReviewedMove, ...]
+    """A verdict on each of `record.moves`."""
+
+    @property
+    def mistakes(self) -> list[int]:
+        """The indexes into `record.moves` of the moves that worsened their player's result.
+
+        `moves[index].proved` tells whether that is proved or estimated.
+        """
+        return [move.index for move in self.moves if move.is_mistake]
+
+    def __repr__(self) -> str:
+        return f"<Review of {len(self.moves)} moves, mistakes={self.mistakes}>"
+
+    def __str__(self) -> str:
+        name = self.record.start.move_name
+        rows: list[tuple[str, ...]] = [("#", "player", "move", "outlook", "best", "outlook", "")]
+        for move in self.moves:
+            player = printable(self.record.players[move.player - 1])
+            played = name(move.move), _outlook(move.value, move.proved)
+            best = name(move.best), _outlook(move.best_value, move.proved)
+            remark = ("mistake" if move.proved else "mistake?") if move.is_mistake else ""
+            rows.append(
+                (
+                    str(move.index),
+                    player,
+                    *played,
+                    *(best if move.best != move.move else ("", "")),
+                    remark,
+                )
+            )
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = [printable(str(self.record)), "", *table]
+        if not all(move.proved for move in self.moves):
+            lines += ["", "Words are proved. Numbers are estimates, from -1 (lost) to +1 (won)."]
+        return "\n".join(lines)
+
+
+def _outlook(value: float, proved: bool) -> str:
+    return ("draw", "win", "loss")[int(value)] if proved else f"{value:+.2f}"
+
+
+def review(record: Record[Any], seconds: float = DEFAULT_SECONDS) -> Review:
+    """Set each move of a game beside the best one, and find the mistakes.
+
+    Games on 7×6 are always proved. Elsewhere the solver gets `seconds` for each position, and
+    where that is not enough `ExpertBot` gets as long again for an estimate.
+
+    >>> from linkstone import Connect4, Record
+    >>> review(Record(Connect4(), [3, 3, 4, 4, 2, 2, 1]))
+    <Review of 7 moves, mistakes=[2, 3]>
+    """
+    if not isinstance(record, Record):
+        raise TypeError(f"review needs a Record, such as play or load returns, not {record!r}")
+    if checked_seconds(seconds) is None:
+        raise TypeError("seconds must be a number, not None")
+    require_own_rules(record.start, "review")
+    states = record.states()
+    judge = _Judge(record.start, seconds)
+    reviewed: list[ReviewedMove] = []
+    # From the end, so that each position finds the proofs of the later ones in the table.
+    with progress_bar("Reviewing", len(record.moves)) as advance:
+        after = judge.opinion(states.pop())
+        for index, state in reversed(list(enumerate(states))):
+            before = judge.opinion(state)
+            reviewed.append(_compare(index, record.moves[index], before, after))
+            after = before
+            advance()
+    return Review(record, tuple(reversed(reviewed)))
+
+
+@dataclass
+class _Opinion:
+    """What is known of one position: its solution, or else a search, unless the game is over."""
+
+    state: Any
+    solution: Solution | None
+    search: Search | None
+
+    @property
+    def is_proved(self) -> bool:
+        return self.search is None
+
+    def value(self, player: int) -> float:
+        if self.search is not None:
+            return self.search.value if player == self.state.to_move else -self.search.value
+        winner = (self.solution or self.state).won_by
+        return 0.0 if winner is None else 1.0 if winner == player else -1.0
+
+
+class _Judge:
+    """Gives opinions on the positions of one game, last first."""
+
+    def __init__(self, start: Any, seconds: float) -> None:
+        self._seconds = seconds
+        self._expert = ExpertBot(seconds, seed=0)
+        is_hex = isinstance(start, HexState)
+        self._solver = Solver() if start.num_players == 2 and not is_hex else None
+        is_standard = not is_hex and start.shape == (6, 7) and len(start.line_counts(1)) == 5
+        self._solver_seconds = None if is_standard else seconds
+
+    def opinion(self, state: Any) -> _Opinion:
+        if self._solver is not None:
+            with contextlib.suppress(TimeoutError):
+                return _Opinion(state, self._solver.solve(state, self._solver_seconds), None)
+            self._solver_seconds = self._seconds * _SHARE_AFTER_TIMEOUT
+        return _Opinion(state, None, None if state.is_over else self._expert.search(state))
+
+
+def _compare(index: int, move: int, before: _Opinion, after: _Opinion) -> ReviewedMove:
+    player = before.state.to_move
+    choice = before.solution or before.search
+    assert choice is not None, "a move was made, so the game was not over"
+    assert choice.move is not None
+    best, best_value, value = choice.move, before.value(player), after.value(player)
+    if before.search is not None and not after.is_proved:
+        # Two figures from one search compare better than those of two searches.
+        figure = before.search.moves.get(move)
+        if move == best or (figure is None and before.state.num_players > 2):
+            value = best_value
+        elif isinstance(figure, float):  # An int counts visits.
+            value = figure
+
+    # Nothing beats a proved win, and nothing is lost in a position that is proved lost.
+    if before.is_proved and (move == best or best_value == -1):
+        value, proved = best_value, True
+    else:
+        proved = after.is_proved and (before.is_proved or value == 1)
+    if before.solution and after.solution:
+        is_best = -after.solution.score == before.solution.score
+    else:
+        is_best = move == best or value >= best_value
+    if is_best:
+        best, best_value = move, value
+    return ReviewedMove(index, player, move, best, value + 0.0, best_value + 0.0, proved)

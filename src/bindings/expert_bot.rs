@@ -1,0 +1,63 @@
+//! The class `ExpertBot`.
+
+use pyo3::prelude::*;
+
+use super::arguments::{Seconds, Seed};
+use super::bot::{BaseBot, Request, Settings, Strategy};
+use super::interrupts::run_detached;
+use super::native::{narrowest, require_own_rules};
+use super::solver::{Pool, read_threads};
+use crate::experts;
+use crate::search::Search;
+
+const DEFAULT_SECONDS: f64 = 1.0;
+
+/// Our strongest bot, for every built-in game.
+///
+/// It plays perfectly wherever its solver finishes within `seconds`, as it does on 7×6 at the default
+/// time, and searches as far as it can elsewhere. `seed` chooses among equally good moves.
+///
+/// >>> ExpertBot()(Connect4())
+/// 3
+#[pyclass(module = "linkstone", extends = BaseBot, frozen)]
+pub struct ExpertBot {
+    seconds: Seconds,
+    threads: usize,
+    solvers: Pool,
+}
+
+#[pymethods]
+impl ExpertBot {
+    #[new]
+    #[pyo3(
+        signature = (seconds=None, threads=1, seed=None),
+        text_signature = "(seconds=1.0, threads=1, seed=None)"
+    )]
+    fn new(
+        seconds: Option<Seconds>,
+        #[pyo3(from_py_with = read_threads)] threads: usize,
+        seed: Option<Seed>,
+    ) -> PyClassInitializer<Self> {
+        let seconds = seconds.unwrap_or(Seconds(DEFAULT_SECONDS));
+        let solvers = Pool::new(experts::Settings { threads, ..Default::default() });
+        BaseBot::layers(Self { seconds, threads, solvers }, None, seed)
+    }
+}
+
+impl Strategy for ExpertBot {
+    fn think(&self, request: &Request<'_, '_>) -> PyResult<Search> {
+        let state = request.subject.object();
+        let position = narrowest(&require_own_rules(state, "ExpertBot")?)?;
+        let limit = request.limit.into_iter().chain([self.seconds.duration()]).min();
+        let (mut rng, every_move) = (request.rng_for_position()?, request.is_reported);
+        run_detached(state.py(), limit, |budget| {
+            self.solvers.lend(|solver| solver.choose(&position, &mut rng, budget, every_move))
+        })
+    }
+
+    fn settings(&self, settings: &Settings<'_>) -> PyResult<()> {
+        settings
+            .add("seconds", Some(self.seconds.0).filter(|&seconds| seconds != DEFAULT_SECONDS))?;
+        settings.add("threads", Some(self.threads).filter(|&threads| threads != 1))
+    }
+}

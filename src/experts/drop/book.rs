@@ -1,0 +1,170 @@
+//! The opening book of the standard board: exact values up to twelve stones.
+//!
+//! It stores no keys. Every way to stack a ply's stones, half of each colour, has its own slot, up
+//! to reflection; the slots of positions that play cannot reach say so. Plies 9 to 11 are left out
+//! and found by looking ahead to ply 12. `tools/make_book.rs` writes the file.
+
+use std::sync::LazyLock;
+
+use super::engine::{Grid, Position, each_cell};
+use super::value::win;
+use crate::games::drop::Standard;
+
+/// The most stones that a position in the book has.
+pub const DEPTH: usize = 12;
+
+/// The start of the file: its name and the version of its layout.
+const MAGIC: &[u8] = b"linkstone book 1";
+
+/// How many bits a slot has at `ply`, or `None` if that ply is not stored.
+fn width(ply: usize) -> Option<usize> {
+    match ply {
+        0..=8 => Some(6),
+        DEPTH => Some(5),
+        _ => None,
+    }
+}
+
+const fn binomials() -> [[usize; DEPTH + 1]; DEPTH + 1] {
+    let mut table = [[0; DEPTH + 1]; DEPTH + 1];
+    let mut n = 0;
+    while n <= DEPTH {
+        table[n][0] = 1;
+        let mut k = 1;
+        while k <= n {
+            table[n][k] = table[n - 1][k - 1] + table[n - 1][k];
+            k += 1;
+        }
+        n += 1;
+    }
+    table
+}
+
+const CHOOSE: [[usize; DEPTH + 1]; DEPTH + 1] = binomials();
+
+/// Appends, in ascending order, each outline of `stones` more stones in `columns` more columns.
+fn list_outlines(filled: u64, columns: usize, stones: usize, outlines: &mut Vec<u64>) {
+    if columns == 0 {
+        return outlines.push(filled);
+    }
+    for height in stones.saturating_sub(6 * (columns - 1))..=stones.min(6) {
+        list_outlines(filled << 7 | ((1 << height) - 1), columns - 1, stones - height, outlines);
+    }
+}
+
+/// Where the slots of one ply lie.
+struct Layer {
+    /// The sets of filled cells, each no greater than its reflection.
+    outlines: Vec<u64>,
+    first_bit: usize,
+}
+
+/// Where each position's slot lies.
+struct Layout {
+    grid: Grid<Standard>,
+    layers: Vec<Layer>,
+    bytes: usize,
+}
+
+static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
+    let grid = Grid::new(Standard);
+    let mut next_bit = 8 * MAGIC.len();
+    let mut layers = Vec::new();
+    for (ply, choose) in CHOOSE.iter().enumerate() {
+        let mut layer = Layer { outlines: Vec::new(), first_bit: next_bit };
+        if let Some(width) = width(ply) {
+            list_outlines(0, 7, ply, &mut layer.outlines);
+            layer.outlines.retain(|&outline| outline <= grid.mirror(outline));
+            next_bit += layer.outlines.len() * choose[ply / 2] * width;
+        }
+        layers.push(layer);
+    }
+    // A spare byte lets every slot be read as part of a pair.
+    Layout { grid, layers, bytes: next_bit / 8 + 2 }
+});
+
+impl Layout {
+    /// The first bit and the width of a position's slot, if it has one.
+    fn slot(&self, mut mover: u64, mut filled: u64) -> Option<(usize, usize)> {
+        let ply = filled.count_ones() as usize;
+        let width = width(ply)?;
+        if mover.count_ones() as usize != ply / 2 {
+            return None;
+        }
+        let (mirrored_mover, mirrored) = (self.grid.mirror(mover), self.grid.mirror(filled));
+        if (mirrored, mirrored_mover) < (filled, mover) {
+            (mover, filled) = (mirrored_mover, mirrored);
+        }
+        let layer = &self.layers[ply];
+        let outline = layer.outlines.binary_search(&filled).ok()?;
+        let place = |cell: u64| (filled & (cell - 1)).count_ones() as usize;
+        let colouring: usize =
+            each_cell(mover).zip(1..).map(|(cell, nth)| CHOOSE[place(cell)][nth]).sum();
+        Some((layer.first_bit + (outline * CHOOSE[ply][ply / 2] + colouring) * width, width))
+    }
+}
+
+/// The bytes of a book. A slot holds 0 for "unknown", or a value offset by half its range.
+#[derive(Clone, Copy)]
+pub struct Book<Bytes>(pub Bytes);
+
+/// The book that ships. Its pages are read from disk only when they are asked about.
+pub static BOOK: Book<&[u8]> = Book(include_bytes!("book.bin"));
+
+impl Book<Vec<u8>> {
+    /// A book that knows nothing yet.
+    pub fn blank() -> Self {
+        let mut bytes = MAGIC.to_vec();
+        bytes.resize(LAYOUT.bytes, 0);
+        Self(bytes)
+    }
+
+    /// Writes down a position's value, if its ply is one that is stored.
+    pub fn insert(&mut self, position: &Position<u64>, value: i32) {
+        if let Some((bit, width)) = LAYOUT.slot(position.mover, position.filled) {
+            let code = value + (1 << (width - 1));
+            assert!((1..1 << width).contains(&code), "{value} does not fit a slot");
+            let [low, high] = ((code as u16) << (bit % 8)).to_le_bytes();
+            self.0[bit / 8] |= low;
+            self.0[bit / 8 + 1] |= high;
+        }
+    }
+}
+
+impl<Bytes: AsRef<[u8]>> Book<Bytes> {
+    /// The exact value of a position, if the book has it or can work it out.
+    pub fn value(&self, position: &Position<u64>) -> Option<i32> {
+        let ply = position.filled.count_ones() as usize;
+        if ply > DEPTH {
+            return None;
+        }
+        let grid = &LAYOUT.grid;
+        if grid.playable(position.filled) & position.threats != 0 {
+            return Some(win(position.empties - 1));
+        }
+        if width(ply).is_none() {
+            let mut moves = each_cell(grid.safe_moves(position.filled, position.dangers));
+            return moves.try_fold(-win(position.empties - 2), |best, cell| {
+                Some(best.max(-self.value(&grid.play(position, cell))?))
+            });
+        }
+        let (bit, width) = LAYOUT.slot(position.mover, position.filled)?;
+        let pair = self.0.as_ref()[bit / 8..].first_chunk()?;
+        let code = i32::from(u16::from_le_bytes(*pair) >> (bit % 8)) & ((1 << width) - 1);
+        (code != 0).then(|| code - (1 << (width - 1)))
+    }
+
+    /// A lower bound for a position one stone past the book, from the positions that lead to it.
+    pub fn floor(&self, position: &Position<u64>) -> Option<i32> {
+        if position.filled.count_ones() as usize != DEPTH + 1 {
+            return None;
+        }
+        let other = position.mover ^ position.filled;
+        let tops = other & !(position.filled >> 1);
+        each_cell(tops)
+            .filter_map(|cell| {
+                Some(-self.value(&LAYOUT.grid.position(other ^ cell, position.mover))?)
+            })
+            .max()
+    }
+}

@@ -1,0 +1,183 @@
+//! The exact search of two-player boards that fit a machine integer.
+//!
+//! One search ([`search`]) and one set of tactics ([`tactics`]) serve every size. A [`Kernel`] fits
+//! them to a board and a processor.
+
+#![allow(
+    clippy::needless_range_loop,
+    reason = "an iterator adapter that is not inlined loses the SIMD instructions of its caller"
+)]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod kernel;
+mod lanes;
+pub mod policy;
+mod search;
+mod tactics;
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+
+#[cfg(target_arch = "x86_64")]
+pub use avx2::Avx2;
+pub use kernel::{AnySize, Kernel, Portable};
+pub use lanes::{Lane, each_cell};
+pub use tactics::{FEATURES, Grid, Position};
+
+use super::table::Table;
+use super::value::{Prover, win};
+use crate::error::Stop;
+use crate::games::Move;
+use crate::games::drop::Geometry;
+use crate::search::Budget;
+use search::{Team, Worker};
+
+/// The nodes that a search gets alone, since most end before another thread would have started.
+const NODES_ALONE: u64 = 2048;
+/// Reflections share entries for this many plies below a root whose key and its reflection differ in
+/// at most this many bits. Elsewhere they meet too rarely to repay reflecting every key.
+const MIRROR_PLIES: i32 = 12;
+const MIRROR_ASYMMETRY: u32 = 6;
+
+/// What is known of a position without search, beyond its tactics: the lowest and highest value.
+pub type Oracle<B> = fn(&Position<B>) -> Option<(i32, i32)>;
+
+/// The search of one position.
+pub struct Engine<'a, K: Kernel<WIDTH>, const WIDTH: usize> {
+    kernel: K,
+    grid: Grid<K::Geometry>,
+    table: &'a Table<K::Bucket>,
+    root: Position<K::Word>,
+    threads: usize,
+    oracle: Option<Oracle<K::Word>>,
+    nodes: u64,
+}
+
+impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, WIDTH> {
+    /// A search on one thread. `table` must hold only positions of this grid.
+    pub fn new(
+        kernel: K,
+        grid: Grid<K::Geometry>,
+        table: &'a Table<K::Bucket>,
+        root: Position<B>,
+    ) -> Self {
+        Self { kernel, grid, table, root, threads: 1, oracle: None, nodes: 0 }
+    }
+
+    /// The same with more threads and, perhaps, an opening book.
+    pub fn with(self, threads: usize, oracle: Option<Oracle<B>>) -> Self {
+        Self { threads, oracle, ..self }
+    }
+
+    fn cell(&self, mv: Move) -> B {
+        self.grid.playable(self.root.filled) & self.grid.geometry.column(mv.into())
+    }
+
+    fn position(&self, after: Option<Move>) -> Position<B> {
+        after.map_or(self.root, |mv| self.grid.play(&self.root, self.cell(mv)))
+    }
+
+    /// One thread's part in a probe: its answer, and its nodes.
+    fn work(
+        &self,
+        position: &Position<B>,
+        beta: i32,
+        limit: u64,
+        team: Option<&Team>,
+        budget: &mut Budget,
+    ) -> (Option<i32>, u64) {
+        let root = &self.root;
+        let key = self.grid.key(root.mover, root.filled);
+        let asymmetry = key ^ self.grid.mirror(key);
+        let clashes = root.mover.intersects(self.grid.mirror(root.mover ^ root.filled));
+        let mirror_from = if !clashes && asymmetry.count() <= MIRROR_ASYMMETRY {
+            root.empties - MIRROR_PLIES
+        } else {
+            i32::MAX
+        };
+        let Self { kernel, grid, table, .. } = *self;
+        let mut worker = Worker {
+            kernel,
+            grid,
+            table,
+            team,
+            budget,
+            mirror_from,
+            limit,
+            nodes: 0,
+            stored: 0,
+            stopped: false,
+        };
+        let bound = worker.run(position, beta);
+        if let Some(team) = team {
+            team.done.store(true, Relaxed);
+        }
+        (bound, worker.nodes)
+    }
+
+    fn work_together(
+        &self,
+        position: &Position<B>,
+        beta: i32,
+        limit: u64,
+        budget: &mut Budget,
+    ) -> (Option<i32>, u64) {
+        let (team, fork) = (Team::new(), budget.fork());
+        let help = || self.work(position, beta, limit, Some(&team), &mut fork.budget());
+        thread::scope(|scope| {
+            // A thread that the system refuses is done without.
+            let helpers: Vec<_> = (1..self.threads)
+                .map_while(|_| thread::Builder::new().spawn_scoped(scope, help).ok())
+                .collect();
+            let own = self.work(position, beta, limit, Some(&team), budget);
+            let results =
+                helpers.into_iter().map(|helper| helper.join().expect("the search does not panic"));
+            results.fold(own, |(bound, nodes), (other, more)| (bound.or(other), nodes + more))
+        })
+    }
+}
+
+impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Prover for Engine<'_, K, WIDTH> {
+    fn empties(&self) -> i32 {
+        self.root.empties
+    }
+
+    fn bounds(&mut self, after: Option<Move>) -> (i32, i32) {
+        if after.is_some_and(|mv| self.cell(mv).intersects(self.root.threats)) {
+            let lost = -win(self.root.empties - 1);
+            return (lost, lost);
+        }
+        let position = self.position(after);
+        let (low, high) = self.grid.bounds(&position);
+        let known = self.oracle.and_then(|oracle| oracle(&position));
+        known.map_or((low, high), |(floor, ceiling)| (low.max(floor), high.min(ceiling)))
+    }
+
+    fn probe(
+        &mut self,
+        after: Option<Move>,
+        beta: i32,
+        limit: u64,
+        budget: &mut Budget,
+    ) -> Result<Option<i32>, Stop> {
+        let position = self.position(after);
+        let alone = if self.threads == 1 { limit } else { limit.min(NODES_ALONE) };
+        let (mut bound, nodes) = self.work(&position, beta, alone, None, budget);
+        self.nodes += nodes;
+        if bound.is_none() && alone < limit {
+            budget.check()?;
+            let nodes;
+            (bound, nodes) = self.work_together(&position, beta, limit, budget);
+            self.nodes += nodes;
+        }
+        if bound.is_none() {
+            budget.check()?;
+        }
+        Ok(bound)
+    }
+
+    fn nodes(&self) -> u64 {
+        self.nodes
+    }
+}

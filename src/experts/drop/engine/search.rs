@@ -1,0 +1,249 @@
+//! The null-window search of one thread.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::kernel::{Kernel, Moves, NO_MOVE, Verdict};
+use super::lanes::{Lane, each_cell};
+use super::tactics::{Grid, Position};
+use crate::experts::drop::table::{Bucket, Entry, Table, hash};
+use crate::experts::drop::value::win;
+use crate::games::drop::Geometry;
+use crate::search::Budget;
+
+/// The nodes between looks at the clock and at the other threads.
+const POLL_PERIOD: u64 = 256;
+
+// Each technique pays only so many plies or more from the end of a search.
+const TABLE_HORIZON: i32 = 4;
+const CHILDREN_HORIZON: i32 = 8;
+const REFINE_HORIZON: i32 = 8;
+const SHARE_HORIZON: i32 = 14;
+
+/// What the threads of one search share besides the table.
+pub struct Team {
+    /// Set once any of them has the answer.
+    pub done: AtomicBool,
+    /// Hashes of the positions being searched, which the others put off (the ABDADA scheme).
+    busy: [AtomicU64; 1024],
+}
+
+impl Team {
+    /// A team that has not started.
+    pub fn new() -> Self {
+        Self { done: AtomicBool::new(false), busy: [const { AtomicU64::new(0) }; 1024] }
+    }
+}
+
+/// One thread's search.
+pub struct Worker<'a, 'b, K: Kernel<WIDTH>, const WIDTH: usize> {
+    pub(super) kernel: K,
+    pub(super) grid: Grid<K::Geometry>,
+    pub(super) table: &'a Table<K::Bucket>,
+    pub(super) team: Option<&'a Team>,
+    pub(super) budget: &'a mut Budget<'b>,
+    /// Positions with this many empty cells or more share an entry with their reflection.
+    pub(super) mirror_from: i32,
+    pub(super) limit: u64,
+    pub(super) nodes: u64,
+    pub(super) stored: usize,
+    /// Once set, every result is meaningless and nothing more is stored.
+    pub(super) stopped: bool,
+}
+
+impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, WIDTH> {
+    /// See [`Prover::probe`](crate::experts::drop::value::Prover::probe); `None` if it was stopped.
+    pub(super) fn run(&mut self, position: &Position<B>, beta: i32) -> Option<i32> {
+        let bound = K::search(self, position, beta);
+        self.table.note_stored(self.stored, self.budget);
+        (!self.stopped).then_some(bound)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn poll(&mut self) {
+        self.table.note_stored(std::mem::take(&mut self.stored), self.budget);
+        self.stopped = self.budget.check().is_err()
+            || self.nodes >= self.limit
+            || self.team.is_some_and(|team| team.done.load(Relaxed));
+    }
+
+    #[inline(always)]
+    fn key(&self, mover: B, filled: B, empties: i32) -> u128 {
+        let key = self.grid.key(mover, filled);
+        if empties >= self.mirror_from { key.min(self.grid.mirror(key)) } else { key }.into()
+    }
+
+    #[inline(always)]
+    fn child_key(&self, position: &Position<B>, cell: B) -> u128 {
+        self.key(position.mover ^ position.filled, position.filled | cell, position.empties - 1)
+    }
+
+    /// A lower bound that is at least `beta`, or an upper bound below it, for a position whose
+    /// player to move cannot win at once.
+    #[inline(always)]
+    pub fn node(&mut self, position: &Position<B>, beta: i32) -> i32 {
+        let empties = position.empties;
+        let cells = self.grid.safe_moves(position.filled, position.dangers);
+        if cells.is_empty() {
+            return -win(empties - 2);
+        }
+        if -win(empties - 4) >= beta {
+            return -win(empties - 4);
+        }
+        if win(empties - 3) < beta {
+            return win(empties - 3);
+        }
+        if (cells & (cells - B::from(1))).is_empty() {
+            let outlook = self.grid.outlook(position, cells, beta);
+            if !(outlook.holds & !outlook.wins).is_empty() {
+                return beta.max(0);
+            }
+            return -K::search(self, &position.after(cells, outlook.threats), 1 - beta);
+        }
+        self.nodes += 1;
+        if self.nodes.is_multiple_of(POLL_PERIOD) || self.nodes == self.limit {
+            self.poll();
+        }
+        if win(empties - 5) < beta {
+            let wins = self.kernel.wins_in_two(&self.grid, position, cells);
+            return win(empties - if wins { 3 } else { 5 });
+        }
+        if beta > 0 && !self.grid.can_win(position) {
+            return 0;
+        }
+
+        // About how many plies are left until it is plain whether the value reaches `beta`.
+        let horizon = empties - (2 * beta - 1).abs();
+        let key = self.key(position.mover, position.filled, empties);
+        if horizon >= TABLE_HORIZON
+            && let Some(bound) = self.table.bound(key, beta)
+        {
+            return bound;
+        }
+        if horizon >= CHILDREN_HORIZON {
+            for cell in each_cell(cells) {
+                self.table.prefetch(self.child_key(position, cell));
+            }
+        }
+
+        let mut moves = Moves { threats: [B::EMPTY; WIDTH], ranks: [NO_MOVE; WIDTH] };
+        match self.kernel.judge(&self.grid, position, cells, beta, &mut moves) {
+            Verdict::Wins => return win(empties - 3),
+            Verdict::Holds => return beta.max(0),
+            Verdict::Open => {}
+        }
+        if horizon >= REFINE_HORIZON {
+            self.kernel.refine(&self.grid, position, beta, &mut moves.ranks);
+        }
+
+        let mut best = -win(empties - 4);
+        if horizon >= CHILDREN_HORIZON {
+            // A child that the table has already decided saves searching its elder siblings.
+            for cell in each_cell(cells) {
+                if let Some(bound) = self.table.bound(self.child_key(position, cell), 1 - beta) {
+                    best = best.max(-bound);
+                    if best >= beta {
+                        return best;
+                    }
+                    moves.ranks[self.grid.column_of(cell)] = NO_MOVE;
+                }
+            }
+        }
+
+        let start = self.nodes;
+        let mut queue = Queue::new(&moves.ranks);
+        if let Some(team) = self.team
+            && horizon >= SHARE_HORIZON
+        {
+            best = self.share_out(team, position, beta, &moves.threats, queue, best);
+        } else {
+            while best < beta
+                && !self.stopped
+                && let Some(column) = queue.pop()
+            {
+                let child = position
+                    .after(cells & self.grid.geometry.column(column), moves.threats[column]);
+                best = best.max(-K::search(self, &child, 1 - beta));
+            }
+        }
+        if horizon >= TABLE_HORIZON && !self.stopped {
+            self.table.bucket(key).put(key, Entry::new(best, beta, self.nodes - start));
+            self.stored += 1;
+        }
+        best
+    }
+
+    /// The move loop of a node that is big enough to split between threads. After the first move,
+    /// those that another thread is searching wait until the end, when the table may have them.
+    #[inline(never)]
+    fn share_out(
+        &mut self,
+        team: &Team,
+        position: &Position<B>,
+        beta: i32,
+        threats: &[B; WIDTH],
+        mut queue: Queue<WIDTH>,
+        mut best: i32,
+    ) -> i32 {
+        let playable = self.grid.playable(position.filled);
+        let key = self.key(position.mover, position.filled, position.empties);
+        let mut put_off = B::EMPTY;
+        let mut is_first = true;
+        loop {
+            let fresh = queue.pop();
+            let cell = match fresh {
+                Some(column) => playable & self.grid.geometry.column(column),
+                None => put_off & B::EMPTY.minus(put_off),
+            };
+            if cell.is_empty() {
+                return best;
+            }
+            let mark = hash(self.child_key(position, cell));
+            let slot = &team.busy[(mark >> 54) as usize];
+            if fresh.is_some() && !is_first && slot.load(Relaxed) == mark {
+                put_off |= cell;
+                continue;
+            }
+            (put_off, is_first) = (put_off & !cell, false);
+            let column = self.grid.column_of(cell);
+            slot.store(mark, Relaxed);
+            best = best.max(-K::search(self, &position.after(cell, threats[column]), 1 - beta));
+            slot.store(0, Relaxed);
+            if best >= beta || self.stopped {
+                return best;
+            }
+            if let Some(bound) = self.table.bound(key, beta) {
+                return bound;
+            }
+        }
+    }
+}
+
+/// Columns in order of rank. Most nodes need only the first, so nothing is sorted.
+struct Queue<const WIDTH: usize>([i32; WIDTH]);
+
+impl<const WIDTH: usize> Queue<WIDTH> {
+    /// The bits of a rank that are given up to hold its column. `WIDTH` is a power of two.
+    const COLUMN: i32 = WIDTH as i32 - 1;
+
+    #[inline(always)]
+    fn new(ranks: &[i32; WIDTH]) -> Self {
+        let mut ranks = *ranks;
+        for column in 0..WIDTH {
+            ranks[column] = ranks[column] & !Self::COLUMN | column as i32;
+        }
+        Self(ranks)
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<usize> {
+        let mut top = NO_MOVE;
+        for &rank in &self.0 {
+            top = top.max(rank);
+        }
+        for rank in &mut self.0 {
+            *rank = if *rank == top { NO_MOVE } else { *rank };
+        }
+        (top > NO_MOVE | Self::COLUMN).then_some((top & Self::COLUMN) as usize)
+    }
+}

@@ -1,0 +1,344 @@
+//! The search for positions that cannot be solved in time: iterative deepening over an estimate.
+//!
+//! With three or more players the one at the root plays against a team of all the others. The team
+//! is not perfect: like everyone, its members take a win and block the next player's.
+
+use std::cmp::Reverse;
+
+use super::table::hash;
+use super::windows::{Board, Urgency};
+use crate::error::Stop;
+use crate::games::{Move, Player};
+use crate::search::{Budget, Figures, Search};
+
+/// The score of a win, plus the cells that it leaves empty. Estimates stay below it.
+const WON: i32 = 1 << 24;
+const INFINITE: i32 = 2 * WON;
+/// The estimate at which a player is expected to take about seven points in eight.
+const CONFIDENT: f64 = 900.0;
+
+const MAX_DEPTH: i32 = 100;
+/// Forced moves do not count as depth, but the stack has to end somewhere.
+const MAX_PLIES: usize = 300;
+/// Below the root only this many moves are tried, best first; fewer just above the horizon.
+const WIDTH: usize = 12;
+const LAST_WIDTH: usize = 3;
+
+/// What threats are worth: the first and each further one that its owner gets when all else is
+/// full, any other, and two on top of each other.
+const TIMELY: i32 = 420;
+const TIMELY_AGAIN: i32 = 120;
+const UNTIMELY: i32 = 90;
+const STACKED: i32 = 700;
+/// Having the move, which keeps estimates at odd and even depths comparable.
+const TEMPO: i32 = 50;
+
+const MAX_TABLE_BITS: u32 = 19;
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    key: u64,
+    score: i32,
+    depth: u8,
+    column: u8,
+    is_lower: bool,
+    is_upper: bool,
+}
+
+/// The search of one position.
+pub struct Lookahead<'a, 'b> {
+    board: Board,
+    root_player: Player,
+    key: u64,
+    table: Vec<Entry>,
+    /// The moves of the nodes being searched, each with its rank.
+    moves: Vec<(Reverse<i32>, usize)>,
+    nodes: u64,
+    budget: &'a mut Budget<'b>,
+}
+
+impl<'a, 'b> Lookahead<'a, 'b> {
+    /// The search of `board` for as long as `budget` lasts.
+    pub fn new(board: Board, budget: &'a mut Budget<'b>) -> Self {
+        // A search in a hurry has no time to clear a large table, and no use for one.
+        let micros = budget.remaining().map_or(u128::MAX, |time| time.as_micros());
+        let table = vec![Entry::default(); 1 << (micros.max(2).ilog2() + 1).min(MAX_TABLE_BITS)];
+        Self {
+            root_player: board.to_move(),
+            board,
+            key: 1,
+            table,
+            moves: Vec::new(),
+            nodes: 0,
+            budget,
+        }
+    }
+
+    /// Chooses among the legal `moves`; of equals, the earliest. With `every_move` each one gets a
+    /// value, which costs some depth.
+    pub fn choose(mut self, moves: &[Move], every_move: bool) -> Result<Search, Stop> {
+        let mut ranked: Vec<_> = moves.iter().map(|&mv| (usize::from(mv), 0)).collect();
+        let urgency = self.board.urgency();
+        let is_safe = |column| self.board.threats(self.board.next_player(), column) & 2 == 0;
+        let urgent = match urgency {
+            Urgency::Win(column) | Urgency::Block(column) | Urgency::Lost(column) => Some(column),
+            Urgency::Free => None,
+        };
+        ranked.sort_by_cached_key(|&(column, _)| {
+            Reverse((Some(column) == urgent, is_safe(column), self.board.gain(column)))
+        });
+        let is_forced = urgent.is_some() || ranked.len() == 1;
+
+        for depth in 1..=MAX_DEPTH.min(self.board.empties()) {
+            match self.deepen(&mut ranked, depth, every_move) {
+                Ok(()) => {}
+                Err(Stop::OutOfTime) => break,
+                Err(stop) => return Err(stop),
+            }
+            if ranked[0].1.abs() >= WON || (is_forced && !every_move) {
+                break;
+            }
+        }
+        let (best, score) = ranked[0];
+        ranked.truncate(if every_move { moves.len() } else { 1 });
+        ranked.sort_unstable();
+        let figures = ranked.iter().map(|&(column, score)| (column as Move, expectation(score)));
+        let moves = Figures::Values(figures.collect());
+        Ok(Search {
+            best: best as Move,
+            value: expectation(score),
+            nodes: self.nodes,
+            line: self.line(best),
+            moves,
+            tree: None,
+        })
+    }
+
+    /// Scores the moves at `depth`. If time runs out, the best so far is still first.
+    fn deepen(
+        &mut self,
+        ranked: &mut [(usize, i32)],
+        depth: i32,
+        every_move: bool,
+    ) -> Result<(), Stop> {
+        if every_move {
+            let score = |&(column, _): &_| {
+                Ok((column, self.score_move(column, depth, -INFINITE, INFINITE, 0)?))
+            };
+            let scored = ranked.iter().map(score).collect::<Result<Vec<_>, _>>()?;
+            ranked.copy_from_slice(&scored);
+            ranked.sort_by_key(|&(_, score)| Reverse(score));
+            return Ok(());
+        }
+        ranked[0].1 = self.score_move(ranked[0].0, depth, -INFINITE, INFINITE, 0)?;
+        for index in 1..ranked.len() {
+            let (column, alpha) = (ranked[index].0, ranked[0].1);
+            if self.score_move(column, depth, alpha, alpha + 1, 0)? > alpha {
+                ranked[index].1 = self.score_move(column, depth, alpha, INFINITE, 0)?;
+                if ranked[index].1 > alpha {
+                    ranked[..=index].rotate_right(1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn key_after(&self, column: usize) -> u64 {
+        let stone =
+            hash((self.board.cell(column) << 4 | usize::from(self.board.to_move())) as u128);
+        self.key ^ hash((stone ^ stone >> 29).into())
+    }
+
+    fn slot(&self) -> usize {
+        (self.key >> 32) as usize & (self.table.len() - 1)
+    }
+
+    /// The play that the table expects after `column`.
+    fn line(&mut self, mut column: usize) -> Vec<Move> {
+        let mut line = vec![column as Move];
+        while self.board.threats(self.board.to_move(), column) & 1 == 0 && line.len() < 12 {
+            self.key = self.key_after(column);
+            self.board.play(column);
+            let entry = self.table[self.slot()];
+            column = match self.board.urgency() {
+                Urgency::Win(column) | Urgency::Block(column) | Urgency::Lost(column) => column,
+                Urgency::Free
+                    if entry.key == self.key
+                        && self
+                            .board
+                            .safe_columns()
+                            .any(|safe| safe == usize::from(entry.column)) =>
+                {
+                    entry.column.into()
+                }
+                Urgency::Free => break,
+            };
+            line.push(column as Move);
+        }
+        line
+    }
+
+    /// Whether the next player is on the side of the player to move.
+    fn next_is_ally(&self) -> bool {
+        self.board.to_move() != self.root_player && self.board.next_player() != self.root_player
+    }
+
+    /// The score of a move for the side that makes it.
+    fn score_move(
+        &mut self,
+        column: usize,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+        plies: usize,
+    ) -> Result<i32, Stop> {
+        if self.board.threats(self.board.to_move(), column) & 1 == 1 {
+            return Ok(WON + self.board.empties() - 1);
+        }
+        let (key, ally) = (self.key, self.next_is_ally());
+        self.key = self.key_after(column);
+        self.board.play(column);
+        let score = if ally {
+            self.search(depth - 1, alpha, beta, plies + 1)
+        } else {
+            self.search(depth - 1, -beta, -alpha, plies + 1).map(|score| -score)
+        };
+        self.board.undo(column);
+        self.key = key;
+        score
+    }
+
+    /// The score for the side to move.
+    fn search(&mut self, depth: i32, mut alpha: i32, beta: i32, plies: usize) -> Result<i32, Stop> {
+        self.nodes += 1;
+        self.budget.tick()?;
+        let empties = self.board.empties();
+        let next_wins = (WON + empties - 2) * if self.next_is_ally() { 1 } else { -1 };
+        match self.board.urgency() {
+            _ if empties == 0 => return Ok(0),
+            Urgency::Win(_) => return Ok(WON + empties - 1),
+            Urgency::Lost(_) => return Ok(next_wins),
+            _ if plies >= MAX_PLIES => return Ok(self.estimate()),
+            Urgency::Block(column) => {
+                return self.score_move(column, depth + 1, alpha, beta, plies);
+            }
+            Urgency::Free if depth <= 0 => return Ok(self.estimate()),
+            Urgency::Free => {}
+        }
+
+        let entry = Some(self.table[self.slot()]).filter(|entry| entry.key == self.key);
+        if let Some(entry) = entry.filter(|entry| i32::from(entry.depth) >= depth)
+            && (entry.is_lower && (entry.is_upper || entry.score >= beta)
+                || entry.is_upper && entry.score <= alpha)
+        {
+            return Ok(entry.score);
+        }
+
+        let first = self.moves.len();
+        let hint = entry.map(|entry| usize::from(entry.column));
+        let board = &self.board;
+        let rank = |column| {
+            // Playing under a threat of one's own lets the next player block it.
+            let waste = UNTIMELY * (board.threats(board.to_move(), column) & 6 == 2) as i32;
+            if Some(column) == hint { INFINITE } else { board.gain(column) - 3 * waste }
+        };
+        self.moves.extend(board.safe_columns().map(|column| (Reverse(rank(column)), column)));
+        self.moves[first..].sort_unstable();
+        self.moves.truncate(first + if depth == 1 { LAST_WIDTH } else { WIDTH });
+        let Some(&(_, mut best_column)) = self.moves.get(first) else { return Ok(next_wins) };
+
+        let (floor, mut best) = (alpha, -INFINITE);
+        for index in first..self.moves.len() {
+            let (_, column) = self.moves[index];
+            // A later move has to beat the best in a narrow, and often shallower, search first.
+            let reduction = i32::from(depth >= 3 && index >= first + 2)
+                + i32::from(depth >= 5 && index >= first + 4);
+            let mut score = INFINITE;
+            if index > first && (reduction > 0 || beta > alpha + 1) {
+                score = self.score_move(column, depth - reduction, alpha, alpha + 1, plies)?;
+            }
+            if score > alpha {
+                score = self.score_move(column, depth, alpha, beta, plies)?;
+            }
+            if score > best {
+                (best, best_column, alpha) = (score, column, alpha.max(score));
+            }
+            if best >= beta {
+                break;
+            }
+        }
+        // Moves were left out, and one of them may avoid the loss.
+        if best <= -WON && self.moves.len() - first < self.board.safe_columns().count() {
+            best = 1 - WON;
+        }
+        self.moves.truncate(first);
+        let slot = self.slot();
+        self.table[slot] = Entry {
+            key: self.key,
+            score: best,
+            depth: depth as u8,
+            column: best_column as u8,
+            is_lower: best > floor,
+            is_upper: best < beta,
+        };
+        Ok(best)
+    }
+
+    /// How good a quiet position looks for the side to move.
+    fn estimate(&self) -> i32 {
+        let board = &self.board;
+        let (mover, players) = (board.to_move(), board.rules().players());
+        if players == 2 {
+            return TEMPO + board.assets(mover) - board.assets(3 - mover) + self.threat_balance();
+        }
+        let rivals = (1..=players)
+            .filter(|&player| player != self.root_player)
+            .map(|player| board.assets(player));
+        let (sum, most) =
+            rivals.fold((0, 0), |(sum, most), assets| (sum + assets, assets.max(most)));
+        let lead = board.assets(self.root_player) - (most + sum / i32::from(players - 1)) / 2;
+        if mover == self.root_player { lead } else { -lead }
+    }
+
+    /// The worth of the mover's threats less the other's, in a game for two.
+    ///
+    /// Nobody wants to play under a threat, so the rest of the board fills first, and the parity of
+    /// the cells left decides who then has to. Only a column's lowest threat is sure to come up.
+    fn threat_balance(&self) -> i32 {
+        let board = &self.board;
+        let (mut worth, mut timely) = ([0; 2], [0; 2]);
+        for column in 0..board.rules().columns() {
+            let threats =
+                [board.to_move(), board.next_player()].map(|player| board.threats(player, column));
+            if threats[0] | threats[1] == 0 {
+                continue;
+            }
+            let room = (board.rules().rows() - board.height(column)) as i32;
+            // The rows that the mover gets when every other column is full; the other gets the rest.
+            let movers_rows = (u128::MAX / 3) << ((board.empties() - room) & 1);
+            let timely_threats = [threats[0] & movers_rows, threats[1] & !movers_rows];
+            for side in 0..2 {
+                // A threat of the other player comes up first if it is timely, or directly below.
+                let stop = timely_threats[1 - side];
+                let live =
+                    threats[side] & !(threats[1 - side] << 1) & (stop ^ stop.wrapping_sub(1));
+                timely[side] += i32::from(live & timely_threats[side] != 0);
+                worth[side] += UNTIMELY * i32::from(live & !timely_threats[side] != 0);
+                worth[side] += STACKED * i32::from(live & threats[side] >> 1 != 0);
+            }
+        }
+        let total = |side: usize| {
+            worth[side] + TIMELY * timely[side].min(1) + TIMELY_AGAIN * (timely[side] - 1).max(0)
+        };
+        total(0) - total(1)
+    }
+}
+
+/// A score on the scale from −1 to 1, whose ends are kept for wins that the search has seen.
+fn expectation(score: i32) -> f64 {
+    if score.abs() >= WON {
+        score.signum().into()
+    } else {
+        0.99 * (f64::from(score) / CONFIDENT).tanh()
+    }
+}

@@ -1,0 +1,93 @@
+//! Our strongest play in drop games: perfect where the solver finishes, and a search elsewhere.
+
+use std::time::Duration;
+
+use rand::seq::SliceRandom;
+
+use super::lookahead::Lookahead;
+use super::solver::{DropSolver, Solvable};
+use super::value::Prover;
+use super::windows::Board;
+use crate::error::{Error, Result, Stop};
+use crate::games::drop::{DropGame, Rules};
+use crate::games::{BoardGame, Move, Rng};
+use crate::search::{Budget, Figures, Search};
+
+/// Chooses a move in an unfinished game; `rng` decides between equals. With `every_move` the report
+/// values all the moves that time allows, and otherwise just the chosen one.
+pub fn choose(
+    solver: &mut DropSolver,
+    state: &impl Solvable,
+    rng: &mut Rng,
+    budget: &mut Budget,
+    every_move: bool,
+) -> Result<Search> {
+    let mut moves = state.legal_moves();
+    moves.shuffle(rng);
+    if let Some(time) = time_to_solve(state, budget.remaining().unwrap_or(Duration::MAX)) {
+        let task = |prover: &mut dyn Prover, budget: &mut Budget| {
+            play_perfectly(prover, &moves, budget, every_move)
+        };
+        match state.with_prover(solver, &mut budget.portion(time), task) {
+            Err(Error::Stopped(Stop::OutOfTime)) => {}
+            result => return result,
+        }
+    }
+    match Board::new(state, budget) {
+        Ok(board) => Ok(Lookahead::new(board, budget).choose(&moves, every_move)?),
+        Err(Stop::OutOfTime) => Ok(Search::of_move(reflex(state))),
+        Err(stop) => Err(stop.into()),
+    }
+}
+
+/// The part of `time` that the solver gets, if it has a fair chance to finish.
+fn time_to_solve(state: &impl DropGame, time: Duration) -> Option<Duration> {
+    if state.rules() == Rules::STANDARD {
+        return Some(time - time / 10);
+    }
+    // Twice the time solves about two more empty cells; the rest allows for lucky positions.
+    let reach = 2 * time.as_micros().max(1).ilog2() as usize + 10;
+    (state.rules().players() == 2 && state.shape().area() - state.ply() <= reach)
+        .then_some(time / 2)
+}
+
+/// The first of `moves` that is as good as any, or another such move if time runs out on that.
+fn play_perfectly(
+    prover: &mut dyn Prover,
+    moves: &[Move],
+    budget: &mut Budget,
+    every_move: bool,
+) -> Result<Search, Stop> {
+    let value = prover.value(None, budget)?;
+    let mut best = prover.any_best(moves.to_vec(), value, budget)?;
+    let mut values = Vec::new();
+    let mut refine = || {
+        best = prover.first_best(moves, value, budget)?;
+        for &mv in moves.iter().filter(|&&mv| every_move && mv != best) {
+            values.push((mv, (-prover.value(Some(mv), budget)?).signum().into()));
+        }
+        Ok(())
+    };
+    if refine() == Err(Stop::Interrupted) {
+        return Err(Stop::Interrupted);
+    }
+    let value = value.signum().into();
+    values.push((best, value));
+    values.sort_by_key(|&(mv, _)| mv);
+    Ok(Search {
+        best,
+        value,
+        nodes: prover.nodes(),
+        line: vec![best],
+        moves: Figures::Values(values),
+        tree: None,
+    })
+}
+
+/// A move for when there is no time to think: a win, else a block, else the middle.
+fn reflex(state: &impl DropGame) -> Move {
+    let next = state.to_move() % state.num_players() + 1;
+    let urgent =
+        [state.to_move(), next].into_iter().find_map(|player| state.winning_moves(player).pop());
+    urgent.unwrap_or_else(|| super::solver::middle_first(state)[0])
+}

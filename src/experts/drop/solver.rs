@@ -1,0 +1,215 @@
+//! Exact results for two-player drop games of any size.
+
+use std::marker::PhantomData;
+
+use super::book::BOOK;
+#[cfg(target_arch = "x86_64")]
+use super::engine::Avx2;
+use super::engine::policy::Policy;
+use super::engine::{AnySize, Engine, Grid, Lane, Oracle, Portable, Position};
+use super::general::General;
+use super::table::{Bucket, Locked, Packed, Table};
+use super::value::{Prover, plies_to_end};
+use crate::error::{Error, Result, Stop};
+use crate::experts::{Settings, Solution};
+use crate::games::drop::{Bitboard, Connect4, ConnectX, Custom, DropGame, Geometry, Rules};
+use crate::games::{BoardGame, Move, Player, State};
+use crate::search::Budget;
+
+/// The table of the rules that were last solved. Only one is held, so that memory stays bounded.
+#[derive(Default)]
+enum Memory {
+    #[default]
+    Empty,
+    Standard(Table<Packed>),
+    Other(Rules, Table<Locked>),
+}
+
+/// A solver that remembers what it has proved.
+pub struct DropSolver {
+    settings: Settings,
+    memory: Memory,
+}
+
+/// A representation of a drop game that has an exact search.
+pub trait Solvable: DropGame {
+    /// Hands `task` the search of this unfinished two-player position.
+    fn with_prover<T>(
+        &self,
+        solver: &mut DropSolver,
+        budget: &mut Budget,
+        task: impl FnOnce(&mut dyn Prover, &mut Budget) -> Result<T, Stop>,
+    ) -> Result<T>;
+}
+
+pub(super) fn root<B: Lane, G: Geometry<Word = B>>(state: &Bitboard<G>) -> (Grid<G>, Position<B>) {
+    let grid = Grid::new(state.geometry());
+    let mover = state.stones(state.to_move());
+    (grid, grid.position(mover, mover ^ state.occupied()))
+}
+
+fn consult_book(position: &Position<u64>) -> Option<(i32, i32)> {
+    let exact = BOOK.value(position).map(|value| (value, value));
+    exact.or_else(|| Some((BOOK.floor(position)?, i32::MAX)))
+}
+
+impl Solvable for Connect4 {
+    fn with_prover<T>(
+        &self,
+        solver: &mut DropSolver,
+        budget: &mut Budget,
+        task: impl FnOnce(&mut dyn Prover, &mut Budget) -> Result<T, Stop>,
+    ) -> Result<T> {
+        let Settings { threads, book, .. } = solver.settings;
+        let oracle = book.then_some(consult_book as Oracle<u64>);
+        let (grid, root) = root(self);
+        #[cfg(target_arch = "x86_64")]
+        if let Some(kernel) = Avx2::detect(Policy::fitted()).filter(|_| solver.settings.simd) {
+            let engine = Engine::new(kernel, grid, solver.standard_table()?, root);
+            return Ok(task(&mut engine.with(threads, oracle), budget)?);
+        }
+        let engine = Engine::new(Portable(Policy::fitted()), grid, solver.standard_table()?, root);
+        Ok(task(&mut engine.with(threads, oracle), budget)?)
+    }
+}
+
+impl<B: Lane> Solvable for Bitboard<Custom<B>> {
+    fn with_prover<T>(
+        &self,
+        solver: &mut DropSolver,
+        budget: &mut Budget,
+        task: impl FnOnce(&mut dyn Prover, &mut Budget) -> Result<T, Stop>,
+    ) -> Result<T> {
+        let threads = solver.settings.threads;
+        let (grid, root) = root(self);
+        let engine = Engine::new(AnySize(PhantomData), grid, solver.table_for(self.rules())?, root);
+        Ok(task(&mut engine.with(threads, None), budget)?)
+    }
+}
+
+impl Solvable for ConnectX {
+    fn with_prover<T>(
+        &self,
+        solver: &mut DropSolver,
+        budget: &mut Budget,
+        task: impl FnOnce(&mut dyn Prover, &mut Budget) -> Result<T, Stop>,
+    ) -> Result<T> {
+        let mut general = General::new(self, solver.table_for(self.rules())?, budget)?;
+        Ok(task(&mut general, budget)?)
+    }
+}
+
+impl DropSolver {
+    /// A solver that has proved nothing yet. It takes memory only as it needs it.
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, memory: Memory::Empty }
+    }
+
+    /// Forgets all that was proved.
+    pub fn clear(&mut self) {
+        match &mut self.memory {
+            Memory::Empty => {}
+            Memory::Standard(table) => table.clear(),
+            Memory::Other(_, table) => table.clear(),
+        }
+    }
+
+    fn new_table<K: Bucket>(&mut self) -> Result<Table<K>> {
+        self.memory = Memory::Empty;
+        Table::new(self.settings.memory_mb << 20)
+    }
+
+    fn standard_table(&mut self) -> Result<&Table<Packed>> {
+        if !matches!(self.memory, Memory::Standard(_)) {
+            self.memory = Memory::Standard(self.new_table()?);
+        }
+        let Memory::Standard(table) = &self.memory else { unreachable!("it was just made") };
+        Ok(table)
+    }
+
+    fn table_for(&mut self, rules: Rules) -> Result<&mut Table<Locked>> {
+        if !matches!(self.memory, Memory::Other(held, _) if held == rules) {
+            self.memory = Memory::Other(rules, self.new_table()?);
+        }
+        let Memory::Other(_, table) = &mut self.memory else { unreachable!("it was just made") };
+        Ok(table)
+    }
+
+    /// The score for the player to move.
+    pub fn score(&mut self, state: &impl Solvable, budget: &mut Budget) -> Result<i32> {
+        if let Some(finished) = finished(state)? {
+            return Ok(finished.score);
+        }
+        let value = state.with_prover(self, budget, |prover, budget| prover.value(None, budget))?;
+        Ok(solution(state, value, None, 0).score)
+    }
+
+    /// The result of perfect play, and a move that keeps it.
+    pub fn solve(&mut self, state: &impl Solvable, budget: &mut Budget) -> Result<Solution> {
+        if let Some(finished) = finished(state)? {
+            return Ok(finished);
+        }
+        state.with_prover(self, budget, |prover, budget| {
+            let value = prover.value(None, budget)?;
+            let best = prover.first_best(&middle_first(state), value, budget)?;
+            Ok(solution(state, value, Some(best), prover.nodes()))
+        })
+    }
+
+    /// The result of each legal move, in ascending order, for the player who makes it.
+    pub fn analyze(&mut self, state: &impl Solvable, budget: &mut Budget) -> Result<Vec<Solution>> {
+        if finished(state)?.is_some() {
+            return Ok(Vec::new());
+        }
+        state.with_prover(self, budget, |prover, budget| {
+            let solve_move = |mv| {
+                let before = prover.nodes();
+                let value = -prover.value(Some(mv), budget)?;
+                Ok(solution(state, value, Some(mv), prover.nodes() - before))
+            };
+            state.legal_moves().into_iter().map(solve_move).collect()
+        })
+    }
+}
+
+/// The legal moves from the middle outward.
+pub(super) fn middle_first(state: &impl DropGame) -> Vec<Move> {
+    let mut moves = state.legal_moves();
+    moves.sort_by_key(|&mv| (2 * usize::from(mv) + 1).abs_diff(state.rules().columns()));
+    moves
+}
+
+/// The solution of a game that is over, and an error for one that is not for two.
+fn finished(state: &impl DropGame) -> Result<Option<Solution>> {
+    let players = state.rules().players();
+    if players != 2 {
+        return Err(Error::Invalid(format!(
+            "only games of two players can be solved, and this one has {players}: ExpertBot plays any number"
+        )));
+    }
+    Ok(state.outcome().map(|outcome| ending(state, outcome.winner(), 0, None, 0)))
+}
+
+/// What an exact value means to a user.
+fn solution(state: &impl DropGame, value: i32, best: Option<Move>, nodes: u64) -> Solution {
+    let empties = state.shape().area() - state.ply();
+    let winner = match value {
+        0 => None,
+        1.. => Some(state.to_move()),
+        _ => Some(3 - state.to_move()),
+    };
+    ending(state, winner, plies_to_end(value, empties as i32) as usize, best, nodes)
+}
+
+fn ending(
+    state: &impl DropGame,
+    winner: Option<Player>,
+    plies: usize,
+    best: Option<Move>,
+    nodes: u64,
+) -> Solution {
+    // The winner's stones are counted as if turns had alternated, as on a set-up board they may not.
+    let margin = (state.shape().area().div_ceil(2) + 1 - (state.ply() + plies).div_ceil(2)) as i32;
+    let score = winner.map_or(0, |winner| if winner == state.to_move() { margin } else { -margin });
+    Solution { winner, best, plies: Some(plies), nodes, score }
+}

@@ -1,0 +1,292 @@
+//! Transposition tables that hold whole keys, so no collision can give a wrong value.
+//!
+//! A table reserves its memory at once but uses only a prefix, which grows as it fills. A small
+//! solve so stays in the cache and touches few pages, however much memory is allowed.
+
+use std::marker::PhantomData;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+
+use std::time::Duration;
+
+use memmap2::MmapMut;
+
+use crate::error::{Error, Result};
+use crate::search::Budget;
+
+/// What a search proved about a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// A bound on the value.
+    pub value: i32,
+    /// Whether the true value is at least `value`; otherwise it is at most that.
+    pub lower: bool,
+    /// The logarithm of the nodes that the proof took.
+    pub work: u32,
+}
+
+impl Entry {
+    /// What a search of `nodes` nodes proved when it was asked for `beta` and found `value`.
+    #[inline(always)]
+    pub fn new(value: i32, beta: i32, nodes: u64) -> Self {
+        Self { value, lower: value >= beta, work: (nodes + 1).ilog2() }
+    }
+}
+
+/// The slots that keys with the same hash compete for. The cheapest proof gives way.
+///
+/// # Safety
+/// The type must consist of atomic integers only, so that zeroed pages are valid empty buckets.
+pub unsafe trait Bucket: Sync {
+    /// How many entries fit.
+    const SLOTS: usize;
+
+    /// The entry for `key`, if it is here.
+    fn get(&self, key: u128) -> Option<Entry>;
+    /// Stores an entry.
+    fn put(&self, key: u128, entry: Entry);
+    /// Empties the bucket, handing each key and entry to `each`.
+    fn drain(&self, each: impl FnMut(u128, Entry));
+}
+
+/// Two entries of the standard board, each one word: key (49 bits), value (6), kind (1) and
+/// work (8). A word is read and written whole, so threads need no lock.
+#[repr(align(16))]
+pub struct Packed([AtomicU64; 2]);
+
+impl Packed {
+    const KEY: u64 = (1 << 49) - 1;
+
+    #[inline(always)]
+    fn unpack(word: u64) -> Entry {
+        Entry {
+            value: (word >> 49 & 63) as i32 - 32,
+            lower: word >> 55 & 1 == 1,
+            work: (word >> 56) as u32,
+        }
+    }
+}
+
+// SAFETY: an array of atomic integers.
+unsafe impl Bucket for Packed {
+    const SLOTS: usize = 2;
+
+    #[inline(always)]
+    fn get(&self, key: u128) -> Option<Entry> {
+        let (first, second) = (self.0[0].load(Relaxed), self.0[1].load(Relaxed));
+        let word = std::hint::select_unpredictable(first & Self::KEY == key as u64, first, second);
+        (word & Self::KEY == key as u64).then(|| Self::unpack(word))
+    }
+
+    #[inline(always)]
+    fn put(&self, key: u128, entry: Entry) {
+        let key = key as u64;
+        let (first, second) = (self.0[0].load(Relaxed), self.0[1].load(Relaxed));
+        // Work is in the top bits, so the lesser word is the cheaper proof.
+        let slot = (first & Self::KEY != key) & ((second & Self::KEY == key) | (second < first));
+        let word = key
+            | ((entry.value + 32) as u64) << 49
+            | u64::from(entry.lower) << 55
+            | u64::from(entry.work) << 56;
+        self.0[usize::from(slot)].store(word, Relaxed);
+    }
+
+    fn drain(&self, mut each: impl FnMut(u128, Entry)) {
+        let words = [self.0[0].load(Relaxed), self.0[1].load(Relaxed)];
+        self.0.iter().for_each(|slot| slot.store(0, Relaxed));
+        for word in words.into_iter().filter(|&word| word != 0) {
+            each((word & Self::KEY).into(), Self::unpack(word));
+        }
+    }
+}
+
+/// Three entries with keys of up to 128 bits, in one cache line.
+///
+/// An entry spans several words, so a lock keeps threads from seeing half of one. Nobody waits for
+/// it: a table may miss or forget anything.
+#[repr(align(64))]
+pub struct Locked {
+    keys: [[AtomicU64; 2]; 3],
+    /// Value (16 bits), kind (8) and work (8).
+    entries: [AtomicU32; 3],
+    lock: AtomicU32,
+}
+
+impl Locked {
+    #[inline(always)]
+    fn if_free<T>(&self, action: impl FnOnce() -> Option<T>) -> Option<T> {
+        if self.lock.swap(1, Acquire) == 1 {
+            return None;
+        }
+        let result = action();
+        self.lock.store(0, Release);
+        result
+    }
+
+    #[inline(always)]
+    fn key(&self, slot: usize) -> u128 {
+        let [low, high] = &self.keys[slot];
+        u128::from(high.load(Relaxed)) << 64 | u128::from(low.load(Relaxed))
+    }
+
+    #[inline(always)]
+    fn entry(&self, slot: usize) -> Entry {
+        let word = self.entries[slot].load(Relaxed);
+        Entry { value: (word as i16).into(), lower: word >> 16 & 1 == 1, work: word >> 24 }
+    }
+
+    #[inline(always)]
+    fn write(&self, slot: usize, key: u128, entry: u32) {
+        self.keys[slot][0].store(key as u64, Relaxed);
+        self.keys[slot][1].store((key >> 64) as u64, Relaxed);
+        self.entries[slot].store(entry, Relaxed);
+    }
+}
+
+// SAFETY: every field is an atomic integer or an array of them.
+unsafe impl Bucket for Locked {
+    const SLOTS: usize = 3;
+
+    #[inline(always)]
+    fn get(&self, key: u128) -> Option<Entry> {
+        self.if_free(|| (0..3).find(|&slot| self.key(slot) == key).map(|slot| self.entry(slot)))
+    }
+
+    #[inline(always)]
+    fn put(&self, key: u128, entry: Entry) {
+        let word = u32::from(entry.value as u16) | u32::from(entry.lower) << 16 | entry.work << 24;
+        self.if_free(|| {
+            let slot = (0..3)
+                .min_by_key(|&slot| (self.key(slot) != key, self.entries[slot].load(Relaxed)))?;
+            self.write(slot, key, word);
+            Some(())
+        });
+    }
+
+    fn drain(&self, mut each: impl FnMut(u128, Entry)) {
+        let taken = self.if_free(|| {
+            let taken = [0, 1, 2].map(|slot| (self.key(slot), self.entry(slot)));
+            (0..3).for_each(|slot| self.write(slot, 0, 0));
+            Some(taken)
+        });
+        for (key, entry) in taken.into_iter().flatten().filter(|&(key, _)| key != 0) {
+            each(key, entry);
+        }
+    }
+}
+
+/// Spreads a key over 64 bits, best at the top.
+#[inline(always)]
+pub fn hash(key: u128) -> u64 {
+    let folded = key as u64 ^ ((key >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    folded.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// A table that threads share.
+pub struct Table<K> {
+    memory: MmapMut,
+    /// The number of buckets in use, never more than `memory` holds.
+    in_use: AtomicUsize,
+    /// Roughly how many entries were stored since the table was empty.
+    stored: AtomicUsize,
+    buckets: PhantomData<K>,
+}
+
+impl<K: Bucket> Table<K> {
+    const FIRST_BYTES: usize = 32 << 10;
+    const GROWTH: usize = 4;
+    const HUGE_PAGE: usize = 2 << 20;
+
+    /// Reserves `bytes`, which must be at least 32 KB.
+    pub fn new(bytes: usize) -> Result<Self> {
+        assert!(bytes >= Self::FIRST_BYTES);
+        let memory = MmapMut::map_anon(bytes).map_err(|cause| {
+            Error::Invalid(format!(
+                "cannot reserve memory_mb={} for the solver's table ({cause}): ask for less",
+                bytes >> 20
+            ))
+        })?;
+        // Huge pages spare most TLB misses. Small solves are better off not zeroing one.
+        #[cfg(target_os = "linux")]
+        if bytes > Self::HUGE_PAGE {
+            let _ = memory.advise_range(
+                memmap2::Advice::HugePage,
+                Self::HUGE_PAGE,
+                bytes - Self::HUGE_PAGE,
+            );
+        }
+        let in_use = AtomicUsize::new(Self::FIRST_BYTES / size_of::<K>());
+        Ok(Self { memory, in_use, stored: AtomicUsize::new(0), buckets: PhantomData })
+    }
+
+    #[inline(always)]
+    fn buckets(&self) -> &[K] {
+        // SAFETY: the mapping is page-aligned, holds at least `in_use` buckets and is written only
+        // through their atomics; zeroed memory is a valid `Bucket`. A `Vec` could neither fail
+        // gracefully nor take huge pages.
+        unsafe {
+            std::slice::from_raw_parts(self.memory.as_ptr().cast(), self.in_use.load(Relaxed))
+        }
+    }
+
+    /// The bucket where `key` belongs.
+    #[inline(always)]
+    pub fn bucket(&self, key: u128) -> &K {
+        let buckets = self.buckets();
+        &buckets[((u128::from(hash(key)) * buckets.len() as u128) >> 64) as usize]
+    }
+
+    /// A stored bound that tells which side of `beta` the value of `key` is on.
+    #[inline(always)]
+    pub fn bound(&self, key: u128, beta: i32) -> Option<i32> {
+        let entry = self.bucket(key).get(key)?;
+        (entry.lower == (entry.value >= beta)).then_some(entry.value)
+    }
+
+    /// Starts to fetch the bucket of `key` from memory.
+    #[inline(always)]
+    pub fn prefetch(&self, key: u128) {
+        let _bucket = self.bucket(key);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch changes nothing that the program can see, and every x86-64 has it.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_bucket).cast());
+        }
+    }
+
+    /// Notes that `entries` more were stored, and grows if the table is getting crowded.
+    ///
+    /// Other threads may go on meanwhile: an entry in the wrong bucket is merely never found.
+    pub fn note_stored(&self, entries: usize, budget: &mut Budget) {
+        let old = self.buckets();
+        let capacity = self.memory.len() / size_of::<K>();
+        if old.len() == capacity
+            || self.stored.fetch_add(entries, Relaxed) < old.len() * K::SLOTS / 2
+        {
+            return;
+        }
+        let grown = capacity.min(old.len() * Self::GROWTH);
+        // New pages cost up to a few nanoseconds a byte, which a search in a hurry cannot spare.
+        let cost = Duration::from_nanos(4 * (grown * size_of::<K>()) as u64);
+        if budget.remaining().is_some_and(|remaining| remaining < cost)
+            || self.in_use.compare_exchange(old.len(), grown, Relaxed, Relaxed).is_err()
+        {
+            return;
+        }
+        // Entries only move up, so from the top down none is moved twice.
+        for buckets in old.rchunks(1024).take_while(|_| budget.check().is_ok()) {
+            for bucket in buckets.iter().rev() {
+                bucket.drain(|key, entry| self.bucket(key).put(key, entry));
+            }
+        }
+    }
+
+    /// Forgets everything, in time proportional to what was in use.
+    pub fn clear(&mut self) {
+        let bytes = size_of_val(self.buckets());
+        self.memory[..bytes].fill(0);
+        *self.in_use.get_mut() = Self::FIRST_BYTES / size_of::<K>();
+        *self.stored.get_mut() = 0;
+    }
+}

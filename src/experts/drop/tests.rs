@@ -1,0 +1,435 @@
+//! Every exact search, and each static bound alone, against exhaustive search by the game's rules.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::DropSolver;
+use super::book::BOOK;
+use super::engine::{Grid, Lane, Position, each_cell};
+use super::solver::{Solvable, root};
+use super::value::win;
+use super::windows::Board;
+use crate::error::{Error, Stop};
+use crate::experts::Settings;
+use crate::games::drop::{
+    Bitboard, ConnectX, Custom, DropGame, Geometry, Memory, Standard, Tokens,
+};
+use crate::games::{AnyState, BoardGame, Key, Move, Player, Rng, State};
+use crate::search::Budget;
+
+/// The oracle: minimax over every move, with no pruning and no bounds.
+#[derive(Default)]
+struct Exhaustive(HashMap<Key, (Option<Player>, usize)>);
+
+impl Exhaustive {
+    /// The winner, and the plies to the end.
+    fn result(&mut self, state: &impl DropGame) -> (Option<Player>, usize) {
+        if let Some(outcome) = state.outcome() {
+            return (outcome.winner(), 0);
+        }
+        if let Some(&known) = self.0.get(&state.key()) {
+            return known;
+        }
+        let preference = |&(winner, plies): &(Option<Player>, usize)| match winner {
+            Some(winner) if winner == state.to_move() => (1, -(plies as i32)),
+            Some(_) => (-1, plies as i32),
+            None => (0, 0),
+        };
+        let results = state.legal_moves().into_iter().map(|mv| self.result_of(state, mv));
+        let best = results.max_by_key(preference).unwrap();
+        self.0.insert(state.key(), best);
+        best
+    }
+
+    fn result_of(&mut self, state: &impl DropGame, mv: Move) -> (Option<Player>, usize) {
+        let (winner, plies) = self.result(&state.after_unchecked(mv));
+        (winner, plies + 1)
+    }
+
+    /// The value of a move to its player.
+    fn value_of(&mut self, state: &impl DropGame, mv: Move) -> i32 {
+        let (winner, plies) = self.result_of(state, mv);
+        let value = win((state.shape().area() - state.ply() - plies) as i32);
+        winner.map_or(0, |winner| if winner == state.to_move() { value } else { -value })
+    }
+}
+
+fn empty_board(rows: usize, columns: usize, length: usize) -> ConnectX {
+    ConnectX::new(rows.into(), columns.into(), length.into(), Tokens::default(), Memory::Dense)
+        .unwrap()
+}
+
+/// A board filled at random, with no line, until about `empties` cells are left. Half the time the
+/// colours do not alternate; mostly, nobody can win at once.
+fn endgame(start: &ConnectX, empties: usize, rng: &mut Rng) -> ConnectX {
+    loop {
+        let (mut state, alternate) = (start.clone(), rng.random_bool(0.5));
+        while state.shape().area() - state.ply() > empties {
+            let players = if alternate { vec![state.to_move()] } else { vec![1, 2] };
+            let stones = players.into_iter().flat_map(|player| {
+                let winning = state.winning_moves(player);
+                let columns = state.open_columns().filter(move |mv| !winning.contains(mv));
+                columns.map(move |column| (player, usize::from(column)))
+            });
+            let Some(&(player, column)) = stones.collect::<Vec<_>>().choose(rng) else { break };
+            // Threats pile up on a random board, so a stone that makes one is often put back.
+            let mut next = state.clone();
+            next.place(['X', 'O'][usize::from(player - 1)], column.into()).unwrap();
+            if next.winning_moves(player).is_empty() || rng.random_bool(0.1) {
+                state = next;
+            }
+        }
+        let is_quiet = state.winning_moves(state.to_move()).is_empty();
+        if state.shape().area() - state.ply() == empties && (is_quiet || rng.random_bool(0.1)) {
+            return state;
+        }
+    }
+}
+
+fn random_board(padded_cells: std::ops::RangeInclusive<usize>, rng: &mut Rng) -> ConnectX {
+    loop {
+        let (rows, columns, length) =
+            (rng.random_range(3..=14), rng.random_range(3..=14), rng.random_range(3..=7));
+        // On a large board short lines cannot be avoided.
+        let fills = length > 4 || rows * columns <= [20, 56][length - 3];
+        if padded_cells.contains(&((rows + 1) * columns)) && length <= rows.max(columns) && fills {
+            return empty_board(rows, columns, length);
+        }
+    }
+}
+
+fn check(solver: &mut DropSolver, state: &impl Solvable, oracle: &mut Exhaustive) {
+    let budget = &mut Budget::new(None);
+    let solution = solver.solve(state, budget).unwrap();
+    let expected = oracle.result(state);
+    assert_eq!(
+        (solution.winner, solution.plies),
+        (expected.0, Some(expected.1)),
+        "{:?}",
+        state.key()
+    );
+    assert_eq!(oracle.result_of(state, solution.best.unwrap()), expected);
+    assert_eq!(solver.score(state, budget), Ok(solution.score));
+    let analysis = solver.analyze(state, budget).unwrap();
+    let found: Vec<_> = analysis
+        .iter()
+        .map(|each| (each.best.unwrap(), (each.winner, each.plies.unwrap())))
+        .collect();
+    let expected: Vec<_> =
+        state.legal_moves().into_iter().map(|mv| (mv, oracle.result_of(state, mv))).collect();
+    assert_eq!(found, expected);
+}
+
+/// A solver for each path: both kernels, one and two threads, and the smallest table.
+fn solvers() -> [DropSolver; 4] {
+    [(true, 1, 64), (false, 1, 1), (true, 2, 1), (false, 2, 64)].map(
+        |(simd, threads, memory_mb)| {
+            DropSolver::new(Settings { memory_mb, threads, book: false, simd })
+        },
+    )
+}
+
+/// Checks the narrowest search that holds the position, and the general one.
+fn check_every_path(solvers: &mut [DropSolver], state: &ConnectX) {
+    let (mut oracle, mut general_oracle) = (Exhaustive::default(), Exhaustive::default());
+    for solver in solvers.iter_mut() {
+        match AnyState::from(state) {
+            AnyState::Connect4(state) => check(solver, &state, &mut oracle),
+            AnyState::Drop64(state) => check(solver, &state, &mut oracle),
+            AnyState::Drop128(state) => check(solver, &state, &mut oracle),
+            _ => {}
+        }
+    }
+    check(&mut solvers[1], state, &mut general_oracle);
+}
+
+#[test]
+fn endgames_of_every_size_agree_with_exhaustive_search() {
+    let (rng, mut solvers) = (&mut Rng::seed_from_u64(1), solvers());
+    for padded_cells in [12..=64, 65..=128, 129..=160] {
+        for _ in 0..80 {
+            let start = random_board(padded_cells.clone(), rng);
+            let empties = rng.random_range(1..=start.shape().area().min(11));
+            check_every_path(&mut solvers, &endgame(&start, empties, rng));
+        }
+    }
+}
+
+#[test]
+fn boards_at_the_edge_of_a_word_agree_with_exhaustive_search() {
+    let (rng, mut solvers) = (&mut Rng::seed_from_u64(2), solvers());
+    for (rows, columns, length) in [
+        (7, 8, 5),
+        (3, 16, 4),
+        (15, 4, 5),
+        (3, 32, 5),
+        (31, 4, 7),
+        (41, 3, 25),
+        (15, 8, 6),
+        (3, 33, 5),
+    ] {
+        for empties in [7, 8, 9, 10] {
+            check_every_path(
+                &mut solvers,
+                &endgame(&empty_board(rows, columns, length), empties, rng),
+            );
+        }
+    }
+}
+
+#[test]
+fn standard_endgames_agree_with_exhaustive_search() {
+    let (rng, mut solvers) = (&mut Rng::seed_from_u64(3), solvers());
+    for empties in (1..=14).cycle().take(140) {
+        check_every_path(&mut solvers, &endgame(&empty_board(6, 7, 4), empties, rng));
+    }
+}
+
+#[test]
+fn whole_small_games_agree_with_exhaustive_search() {
+    for (rows, columns, length) in
+        [(3, 3, 3), (3, 4, 3), (4, 3, 3), (3, 5, 3), (3, 4, 4), (4, 4, 3), (4, 4, 4), (5, 3, 5)]
+    {
+        check_every_path(&mut solvers(), &empty_board(rows, columns, length));
+    }
+}
+
+/// These searches are long enough for threads to start, and for a small table to overflow.
+#[test]
+fn all_paths_agree_on_middle_games() {
+    let (rng, mut solvers) = (&mut Rng::seed_from_u64(4), solvers());
+    let budget = &mut Budget::new(None);
+    let mut most_nodes = 0;
+    for empties in (20..=31).cycle().take(48) {
+        let state = endgame(&empty_board(6, 7, 4), empties, rng);
+        let standard = Bitboard::copy_of(Standard, &state);
+        let custom = Bitboard::copy_of(Custom::<u128>::new(state.rules()).unwrap(), &state);
+        let expected = solvers[0].solve(&standard, budget).unwrap();
+        most_nodes = expected.nodes.max(most_nodes);
+        let mut found: Vec<_> =
+            solvers.iter_mut().skip(1).map(|solver| solver.solve(&standard, budget)).collect();
+        found.push(solvers[2].solve(&custom, budget));
+        if empties <= 23 {
+            found.push(solvers[1].solve(&state, budget));
+        }
+        for solution in found.into_iter().map(Result::unwrap) {
+            assert_eq!((solution.score, solution.best), (expected.score, expected.best));
+        }
+    }
+    assert!(most_nodes > 150_000, "{most_nodes}");
+}
+
+#[test]
+fn both_kernels_search_the_same_nodes() {
+    let rng = &mut Rng::seed_from_u64(5);
+    for _ in 0..20 {
+        let state = Bitboard::copy_of(Standard, &endgame(&empty_board(6, 7, 4), 24, rng));
+        let [simd, portable] = [true, false].map(|simd| {
+            DropSolver::new(Settings { simd, ..Settings::default() })
+                .solve(&state, &mut Budget::new(None))
+        });
+        assert_eq!(simd, portable);
+    }
+}
+
+/// How often each static bound was found to apply, so that no check passes for want of cases.
+#[derive(Default, Debug)]
+struct Cases {
+    unsafe_moves: usize,
+    wins_in_two: usize,
+    cannot_win: usize,
+    claimeven_draws: usize,
+    claimeven_wins: usize,
+    early_claimeven_wins: usize,
+    odd_threat_wins: usize,
+}
+
+fn check_static_bounds<B: Lane, G: Geometry<Word = B>>(state: &Bitboard<G>, cases: &mut Cases) {
+    let (grid, position) = root(state);
+    let (empties, mover) = (position.empties, state.to_move());
+    let columns =
+        |cells| each_cell(cells).map(|cell| grid.column_of(cell) as Move).collect::<Vec<_>>();
+    let playable = grid.playable(position.filled);
+    assert_eq!(columns(playable & position.threats), state.winning_moves(mover));
+    assert_eq!(columns(playable & position.dangers), state.winning_moves(3 - mover));
+    assert_eq!(
+        grid.can_win(&position),
+        state.line_counts(mover).iter().any(|&windows| windows > 0)
+    );
+    if playable.intersects(position.threats) {
+        return;
+    }
+    let mut oracle = Exhaustive::default();
+    let safe = grid.safe_moves(position.filled, position.dangers);
+    for cell in each_cell(playable) {
+        let mv = grid.column_of(cell) as Move;
+        let (result, value) = (oracle.result_of(state, mv), oracle.value_of(state, mv));
+        assert_eq!(!safe.intersects(cell), result == (Some(3 - mover), 2));
+        if !safe.intersects(cell) {
+            cases.unsafe_moves += 1;
+            continue;
+        }
+        if !grid.can_win(&position) {
+            assert!(value <= 0);
+            cases.cannot_win += 1;
+        }
+        if empties >= 3 {
+            let wins = !grid.wins_in_two(&position, cell).is_empty();
+            assert_eq!(wins, result == (Some(mover), 3));
+            cases.wins_in_two += usize::from(wins);
+        }
+        for beta in (-2..=8).filter(|&beta| !grid.outlook(&position, cell, beta).holds.is_empty()) {
+            assert!(value >= beta.max(0), "{state:?}: move {mv} is worth {value}, not {beta}");
+            match (empties % 2, beta) {
+                (0, 1..) => cases.odd_threat_wins += 1,
+                (1, 0) => cases.claimeven_draws += 1,
+                (1, 1) => cases.claimeven_wins += 1,
+                (1, 2..) => cases.early_claimeven_wins += 1,
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn each_static_bound_agrees_with_exhaustive_search() {
+    let (rng, mut cases) = (&mut Rng::seed_from_u64(6), Cases::default());
+    for round in 0..3000 {
+        let start = if round % 2 == 0 { empty_board(6, 7, 4) } else { random_board(12..=80, rng) };
+        let empties = rng.random_range(2..=start.shape().area().min(12));
+        match AnyState::from(&endgame(&start, empties, rng)) {
+            AnyState::Connect4(state) => check_static_bounds(&state, &mut cases),
+            AnyState::Drop64(state) => check_static_bounds(&state, &mut cases),
+            AnyState::Drop128(state) => check_static_bounds(&state, &mut cases),
+            _ => unreachable!("the board fits a bitboard"),
+        }
+    }
+    let Cases {
+        unsafe_moves,
+        wins_in_two,
+        cannot_win,
+        claimeven_draws,
+        claimeven_wins,
+        early_claimeven_wins,
+        odd_threat_wins,
+    } = cases;
+    let counts = [
+        unsafe_moves,
+        wins_in_two,
+        cannot_win,
+        claimeven_draws,
+        claimeven_wins,
+        early_claimeven_wins,
+        odd_threat_wins,
+    ];
+    assert!(counts.iter().all(|&count| count >= 30), "{cases:?}");
+}
+
+/// Claimeven matters most with far more empty cells than exhaustive search can take. The general
+/// search, which does not use it, stands in.
+#[test]
+fn claimeven_agrees_with_the_general_search_in_middle_games() {
+    let (rng, mut solver) = (&mut Rng::seed_from_u64(7), DropSolver::new(Settings::default()));
+    let mut cases = 0;
+    while cases < 200 {
+        let state = endgame(&empty_board(6, 7, 4), rng.random_range(14..=21), rng);
+        let (grid, position) = root(&Bitboard::copy_of(Standard, &state));
+        let (low, high) = grid.bounds(&position);
+        for cell in
+            each_cell(grid.safe_moves(position.filled, position.dangers)).filter(|_| low < high)
+        {
+            let Some(beta) = (0..=6).rfind(|&beta| grid.outlook(&position, cell, beta).holds != 0)
+            else {
+                continue;
+            };
+            let mv = Some(grid.column_of(cell) as Move);
+            let value = state.with_prover(&mut solver, &mut Budget::new(None), |prover, budget| {
+                prover.value(mv, budget)
+            });
+            assert!(-value.unwrap() >= beta, "{state:?}");
+            cases += 1;
+        }
+    }
+}
+
+#[test]
+fn a_search_that_runs_out_of_time_leaves_the_table_right() {
+    let state = empty_board(5, 5, 4);
+    let bitboard = Bitboard::copy_of(Custom::<u64>::new(state.rules()).unwrap(), &state);
+    for mut solver in solvers() {
+        let mut time = Duration::from_micros(20);
+        let hurried =
+            |solver: &mut DropSolver, time| solver.score(&bitboard, &mut Budget::new(Some(time)));
+        assert_eq!(hurried(&mut solver, time), Err(Error::Stopped(Stop::OutOfTime)));
+        while hurried(&mut solver, time).is_err() {
+            time += time / 4;
+        }
+        let scores = solver.analyze(&bitboard, &mut Budget::new(None)).unwrap();
+        let fresh = DropSolver::new(Settings::default())
+            .analyze(&bitboard, &mut Budget::new(None))
+            .unwrap();
+        assert!(scores.iter().map(|each| each.score).eq(fresh.iter().map(|each| each.score)));
+    }
+}
+
+#[test]
+fn the_book_never_answers_wrongly_for_set_up_positions() {
+    let rng = &mut Rng::seed_from_u64(8);
+    let grid = Grid::new(Standard);
+    // The second player's stone lies under the first's, so no game gets here.
+    assert_eq!(BOOK.value(&grid.position(0b10, 0b01)), None);
+
+    let (mut with, mut without) = (
+        DropSolver::new(Settings::default()),
+        DropSolver::new(Settings { book: false, ..Settings::default() }),
+    );
+    let mut answered = 0;
+    for empties in [29, 30, 31].into_iter().cycle().take(30) {
+        let state = Bitboard::copy_of(Standard, &endgame(&empty_board(6, 7, 4), empties, rng));
+        let position: Position<u64> = root(&state).1;
+        answered += usize::from(BOOK.value(&position).or(BOOK.floor(&position)).is_some());
+        let budget = &mut Budget::new(None);
+        assert_eq!(with.score(&state, budget), without.score(&state, budget));
+    }
+    assert!((10..30).contains(&answered), "{answered}");
+}
+
+#[test]
+fn window_tallies_match_the_rules_and_moves_are_taken_back() {
+    let rng = &mut Rng::seed_from_u64(9);
+    for tokens in ["XO", "XOA", "ABCDEFGHIJ"].into_iter().cycle().take(60) {
+        let rules = random_board(12..=160, rng).rules();
+        let (rows, columns, length) =
+            (rules.rows().into(), rules.columns().into(), rules.num_to_win().into());
+        let mut state =
+            ConnectX::new(rows, columns, length, Tokens::new(tokens).unwrap(), Memory::Dense)
+                .unwrap();
+        let mut board = Board::new(&state, &mut Budget::new(None)).unwrap();
+        while state.outcome().is_none() {
+            let fresh = Board::new(&state, &mut Budget::new(None)).unwrap();
+            for player in 1..=state.num_players() {
+                let wins = state
+                    .open_columns()
+                    .filter(|&column| board.threats(player, column.into()) & 1 == 1);
+                assert_eq!(wins.collect::<Vec<_>>(), state.winning_moves(player));
+                assert_eq!(board.assets(player), fresh.assets(player));
+                assert_eq!(
+                    board.can_win(player),
+                    state.line_counts(player).iter().any(|&windows| windows > 0)
+                );
+            }
+            let (tried, played) = (state.random_move(rng), state.random_move(rng));
+            state.play_unchecked(played);
+            if board.threats(board.to_move(), tried.into()) & 1 == 0 {
+                board.play(tried.into());
+                board.undo(tried.into());
+            }
+            if state.outcome().is_none() {
+                board.play(played.into());
+            }
+        }
+    }
+}
