@@ -3,9 +3,9 @@
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict, PyType};
+use pyo3::types::{PyDict, PyTuple, PyType};
+use pyo3::{IntoPyObjectExt, intern};
 
 use super::arguments::{Flag, Seconds, integer};
 use super::errors::{PICKLE_VERSION, check_pickle_version, wrong_type};
@@ -21,13 +21,15 @@ const WAITING_PERIOD: Duration = Duration::from_micros(200);
 
 /// The proved result of a position, or in `analyze` of one move in it.
 ///
-/// Solutions are equal when all but `nodes` is.
+/// Solutions are equal when `won_by`, `move`, `plies` and `score` are.
 ///
 /// >>> solution = solve(Connect4().after_moves("3 3 4 4"))
 /// >>> solution.won_by, solution.move, solution.plies, solution.score
 /// (1, 2, 3, 18)
 #[pyclass(module = "linkstone", name = "Solution", frozen, get_all, eq, hash)]
 pub struct PySolution {
+    /// A copy of the state that was solved or analysed.
+    state: Py<PyAny>,
     /// The player who wins with perfect play, or `None` for a draw.
     won_by: Option<Player>,
     /// A move that gets this result, or `None` if the game is over.
@@ -48,6 +50,12 @@ pub struct PySolution {
 type Fields = (Option<Player>, Option<Move>, Option<usize>, i32);
 
 impl PySolution {
+    fn new(state: &Bound<'_, PyAny>, solution: Solution) -> PyResult<Self> {
+        let Solution { winner, best, plies, nodes, score } = solution;
+        let state = state.call_method0(intern!(state.py(), "copy"))?.unbind();
+        Ok(Self { state, won_by: winner, r#move: best, plies, nodes, score })
+    }
+
     fn fields(&self) -> Fields {
         (self.won_by, self.r#move, self.plies, self.score)
     }
@@ -65,12 +73,6 @@ impl std::hash::Hash for PySolution {
     }
 }
 
-impl From<Solution> for PySolution {
-    fn from(Solution { winner, best, plies, nodes, score }: Solution) -> Self {
-        Self { won_by: winner, r#move: best, plies, nodes, score }
-    }
-}
-
 #[pymethods]
 impl PySolution {
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
@@ -79,7 +81,7 @@ impl PySolution {
     }
 
     fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        let arguments = (PICKLE_VERSION, (slf.get().fields(), slf.get().nodes));
+        let arguments = (PICKLE_VERSION, (&slf.get().state, slf.get().fields(), slf.get().nodes));
         (slf.get_type().getattr("_restore")?, arguments).into_bound_py_any(slf.py())
     }
 
@@ -90,8 +92,9 @@ impl PySolution {
         solution: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
         check_pickle_version(version)?;
-        let ((won_by, r#move, plies, score), nodes): (Fields, u64) = solution.extract()?;
-        Ok(Self { won_by, r#move, plies, nodes, score })
+        let (state, (won_by, r#move, plies, score), nodes): (Py<PyAny>, Fields, u64) =
+            solution.extract()?;
+        Ok(Self { state, won_by, r#move, plies, nodes, score })
     }
 }
 
@@ -134,11 +137,15 @@ fn run<T: Send>(
     run_detached(state.py(), seconds.map(Seconds::duration), |budget| work(&position, budget))
 }
 
-fn by_move(py: Python<'_>, solutions: Vec<Solution>) -> PyResult<Bound<'_, PyDict>> {
-    solutions
-        .into_iter()
-        .map(|solution| (solution.best, PySolution::from(solution)))
-        .into_py_dict(py)
+fn by_move<'py>(
+    state: &Bound<'py, PyAny>,
+    solutions: Vec<Solution>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let moves = PyDict::new(state.py());
+    for solution in solutions {
+        moves.set_item(solution.best, PySolution::new(state, solution)?)?;
+    }
+    Ok(moves)
 }
 
 impl PySolver {
@@ -193,7 +200,7 @@ impl PySolver {
     #[pyo3(signature = (state, seconds=None))]
     fn solve(&self, state: &Bound<'_, PyAny>, seconds: Option<Seconds>) -> PyResult<PySolution> {
         run(state, seconds, |state, budget| self.take_turn(budget)?.solve(state, budget))
-            .map(Into::into)
+            .and_then(|solution| PySolution::new(state, solution))
     }
 
     /// Returns `solve(state).score`, sooner, since it does not look for the move.
@@ -214,7 +221,7 @@ impl PySolver {
     ) -> PyResult<Bound<'py, PyDict>> {
         let solutions =
             run(state, seconds, |state, budget| self.take_turn(budget)?.analyze(state, budget))?;
-        by_move(state.py(), solutions)
+        by_move(state, solutions)
     }
 
     /// Forgets all that it has proved.
@@ -241,7 +248,7 @@ impl PySolver {
         settings: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
         check_pickle_version(version)?;
-        cls.call1(settings.cast::<pyo3::types::PyTuple>()?)
+        cls.call1(settings.cast::<PyTuple>()?)
     }
 }
 
@@ -278,7 +285,7 @@ static DEFAULT: LazyLock<Pool> = LazyLock::new(|| Pool::new(Settings::default())
 #[pyo3(signature = (state, seconds=None))]
 pub fn solve(state: &Bound<'_, PyAny>, seconds: Option<Seconds>) -> PyResult<PySolution> {
     run(state, seconds, |state, budget| DEFAULT.lend(|solver| solver.solve(state, budget)))
-        .map(Into::into)
+        .and_then(|solution| PySolution::new(state, solution))
 }
 
 /// Returns a `Solution` for each legal move, from a default `Solver`.
@@ -293,5 +300,5 @@ pub fn analyze<'py>(
 ) -> PyResult<Bound<'py, PyDict>> {
     let solutions =
         run(state, seconds, |state, budget| DEFAULT.lend(|solver| solver.analyze(state, budget)))?;
-    by_move(state.py(), solutions)
+    by_move(state, solutions)
 }
