@@ -186,6 +186,15 @@ def test_repr_rebuilds_the_state(start):
         assert (type(rebuilt), rebuilt) == (type(state), state)
 
 
+def test_a_state_that_is_kept_never_changes(start):
+    # Objects that were let go of are used again, and the moves of Hex are edited from the last.
+    kept = [(state, state.grid(), state.legal_moves()) for state in random_game(start, 3)[0][::2]]
+    for seed in range(3):
+        random_game(start, seed)
+    for state, grid, moves in reversed(kept):
+        assert (state.grid(), state.legal_moves()) == (grid, moves)
+
+
 def test_only_the_immutable_state_is_hashable(start):
     if isinstance(start, Connect4):
         assert len({start, start.copy(), start.after(0)}) == 2

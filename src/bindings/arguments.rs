@@ -16,7 +16,7 @@ use crate::games::Rng;
 const MAX_SECONDS: f64 = 1e9;
 
 /// An integer argument: anything with `__index__` but a `bool`.
-#[inline]
+#[inline(always)]
 pub fn integer(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Number> {
     if value.is_exact_instance_of::<PyInt>()
         && let Ok(small) = value.extract::<i64>()

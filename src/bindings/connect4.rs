@@ -1,5 +1,7 @@
 //! The class `Connect4`.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple, PyType};
@@ -9,6 +11,7 @@ use super::drop_state::DropState;
 use super::errors::{check_pickle_version, describe};
 use super::grid::{read_grid, read_owner, read_side};
 use super::native::{Kind, Wrapped};
+use super::spares::Spares;
 use super::spellings::Documented;
 use super::state::reduce;
 use crate::error::Number;
@@ -23,9 +26,17 @@ use crate::games::{BoardGame, Outcome, State};
 ///
 /// >>> Connect4().play(3).play(3).heights
 /// (0, 0, 0, 2, 0, 0, 0)
-#[pyclass(module = "linkstone", name = "Connect4", extends = DropState, frozen, eq, hash)]
-#[derive(PartialEq, Hash)]
+#[pyclass(module = "linkstone", name = "Connect4", extends = DropState, eq)]
+#[derive(PartialEq)]
 pub struct PyConnect4(pub Connect4);
+
+impl std::ops::Deref for PyConnect4 {
+    type Target = Connect4;
+
+    fn deref(&self) -> &Connect4 {
+        &self.0
+    }
+}
 
 impl Documented for PyConnect4 {
     const CAMEL_CASE: &[&str] =
@@ -33,9 +44,14 @@ impl Documented for PyConnect4 {
 }
 
 impl Wrapped for Connect4 {
-    #[inline]
+    #[inline(always)]
     fn wrap(self, py: Python<'_>, kind: Kind) -> PyResult<Bound<'_, PyAny>> {
-        Ok(Bound::new(py, DropState::layers(kind).add_subclass(PyConnect4(self)))?.into_any())
+        static SPARES: Spares<PyConnect4> = Spares::new();
+        let Some(spare) = SPARES.take(py) else {
+            return SPARES.make(py, DropState::layers(kind).add_subclass(PyConnect4(self)));
+        };
+        spare.try_borrow_mut()?.0 = self;
+        Ok(spare.into_any())
     }
 
     fn wrap_as<'py>(self, class: &Bound<'py, PyType>, kind: Kind) -> PyResult<Bound<'py, PyAny>> {
@@ -194,6 +210,10 @@ impl PyConnect4 {
         self.render()
     }
 
+    fn __hash__(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(self.0.key())
+    }
+
     fn __str__(&self) -> String {
         self.render()
     }
@@ -206,7 +226,8 @@ impl PyConnect4 {
     }
 
     fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        reduce(slf, (slf.get().x_bits(), slf.get().o_bits()))
+        let game = slf.try_borrow()?.0;
+        reduce(slf, (game.stones(1), game.stones(2)))
     }
 
     #[classmethod]

@@ -54,7 +54,7 @@ impl DropState {
     ) -> PyResult<Bound<'py, PyTuple>> {
         let player = integer("player", player)?;
         let counts = if let Ok(state) = slf.cast_exact::<PyConnect4>() {
-            let game = &state.get().0;
+            let game = state.try_borrow()?.0;
             game.line_counts(game.check_player(player)?)
         } else {
             let board = slf.cast::<BaseGameBoard>()?.try_borrow()?;

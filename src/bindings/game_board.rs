@@ -11,6 +11,7 @@ use super::drop_state::DropState;
 use super::errors::check_pickle_version;
 use super::grid::{read_grid, read_owner};
 use super::native::{Kind, Wrapped, blank_instance};
+use super::spares::Spares;
 use super::spellings::{Documented, init_subclass};
 use super::state::{BaseState, reduce, size_of_object};
 use crate::error::Number;
@@ -133,11 +134,15 @@ impl Documented for BaseGameBoard {
 impl Wrapped for ConnectX {
     #[inline]
     fn wrap(self, py: Python<'_>, kind: Kind) -> PyResult<Object<'_>> {
-        let layers = layers(self, kind);
-        Ok(match kind {
-            Kind::GameBoardMem => Bound::new(py, layers.add_subclass(GameBoardMem))?.into_any(),
-            _ => Bound::new(py, layers.add_subclass(GameBoard))?.into_any(),
-        })
+        static SPARES: Spares<GameBoard> = Spares::new();
+        if kind == Kind::GameBoardMem {
+            return Ok(Bound::new(py, layers(self, kind).add_subclass(GameBoardMem))?.into_any());
+        }
+        let Some(spare) = SPARES.take(py) else {
+            return SPARES.make(py, layers(self, kind).add_subclass(GameBoard));
+        };
+        spare.as_super().try_borrow_mut()?.0 = self;
+        Ok(spare.into_any())
     }
 
     fn wrap_as<'py>(self, class: &Bound<'py, PyType>, kind: Kind) -> PyResult<Object<'py>> {

@@ -7,15 +7,16 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
 use super::arguments::{Flag, Position, integer};
-use super::errors::{InvalidMoveError, check_pickle_version, describe, wrong_type};
+use super::errors::{InvalidMoveError, check_pickle_version, wrong_type};
 use super::grid::{read_grid, read_owner, to_lists};
-use super::moves::Moves;
 use super::native::{Kind, Wrapped, blank_instance};
+use super::spares::Spares;
 use super::spellings::{Documented, init_subclass};
 use super::state::{BaseState, reduce};
 use crate::error::{MoveError, Number};
-use crate::games::hex::LargeHex;
-use crate::games::{Bits, BoardGame, Move, Outcome, Player, State};
+use crate::games::hex::{AnyHex, Hex, HexBits, LargeHex};
+use crate::games::{BoardGame, Move, Outcome, Player, State};
+use crate::with_hex;
 
 type This<'py> = Bound<'py, HexState>;
 type Object<'py> = Bound<'py, PyAny>;
@@ -35,12 +36,12 @@ type Object<'py> = Bound<'py, PyAny>;
 /// O to play.
 #[pyclass(module = "linkstone", extends = BaseState, subclass, eq)]
 #[derive(PartialEq)]
-pub struct HexState(LargeHex);
+pub struct HexState(AnyHex);
 
 impl Deref for HexState {
-    type Target = LargeHex;
+    type Target = AnyHex;
 
-    fn deref(&self) -> &LargeHex {
+    fn deref(&self) -> &AnyHex {
         &self.0
     }
 }
@@ -51,19 +52,25 @@ impl Documented for HexState {
 }
 
 #[inline]
-fn layers(game: LargeHex) -> PyClassInitializer<HexState> {
+fn layers(game: AnyHex) -> PyClassInitializer<HexState> {
     PyClassInitializer::from(BaseState { kind: Kind::Hex }).add_subclass(HexState(game))
 }
 
-impl Wrapped for LargeHex {
-    #[inline]
+impl<B: HexBits> Wrapped for Hex<B>
+where
+    AnyHex: From<Self>,
+{
+    #[inline(always)]
     fn wrap(self, py: Python<'_>, _kind: Kind) -> PyResult<Object<'_>> {
-        Ok(Bound::new(py, layers(self))?.into_any())
+        static SPARES: Spares<HexState> = Spares::new();
+        let Some(spare) = SPARES.take(py) else { return SPARES.make(py, layers(self.into())) };
+        spare.try_borrow_mut()?.0 = self.into();
+        Ok(spare.into_any())
     }
 
     fn wrap_as<'py>(self, class: &Bound<'py, PyType>, _kind: Kind) -> PyResult<Object<'py>> {
         let object = blank_instance::<HexState>(class)?;
-        object.cast::<HexState>()?.try_borrow_mut()?.0 = self;
+        object.cast::<HexState>()?.try_borrow_mut()?.0 = self.into();
         Ok(object)
     }
 }
@@ -95,11 +102,25 @@ impl<'a> Place<'a> {
         }
     }
 
-    fn cell(&self, game: &LargeHex) -> Result<Move, MoveError> {
+    fn cell(&self, game: &Hex<impl HexBits>) -> Result<Move, MoveError> {
         match *self {
             Self::At(Position(row, column)) => game.move_at(row, column),
             Self::Named(name) => game.parse_cell(name),
         }
+    }
+
+    /// Plays here if there is room, and tells whether there was.
+    fn play(&self, game: &mut Hex<impl HexBits>) -> Result<bool, MoveError> {
+        let mv = match self {
+            Self::Named(name) if game.swap_rule() => game.parse_move(name),
+            _ => self.cell(game),
+        };
+        match mv.and_then(|mv| game.check_room(mv).map(|()| mv)) {
+            Ok(mv) => game.play_unchecked(mv),
+            Err(error @ MoveError::Unreadable { .. }) => return Err(error),
+            Err(_) => return Ok(false),
+        }
+        Ok(true)
     }
 }
 
@@ -109,6 +130,19 @@ fn look_up_error(error: MoveError) -> PyErr {
         MoveError::NoSuchCell { .. } => PyIndexError::new_err(error.to_string()),
         _ => error.into(),
     }
+}
+
+fn neighbors(game: &Hex<impl HexBits>, value: &Object<'_>) -> PyResult<Vec<u32>> {
+    let mv = if value.is_instance_of::<PyString>() || Position::read(value)?.is_some() {
+        Place::read(Some(value), None, None)?.cell(game)
+    } else {
+        game.existing_move(integer("a move", value)?)
+    };
+    let mv = mv.map_err(look_up_error)?;
+    if mv == game.swap_move() {
+        return Err(InvalidMoveError::new_err(format!("move {mv} is the swap, not a cell")));
+    }
+    Ok(game.layout().neighbors(mv.into()).iter().collect())
 }
 
 #[pymethods]
@@ -127,16 +161,16 @@ impl HexState {
         _args: &Bound<'_, PyTuple>,
         _kwargs: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<PyClassInitializer<Self>> {
-        Ok(layers(LargeHex::new(Number(11), false)?))
+        Ok(layers(LargeHex::new(Number(11), false)?.into()))
     }
 
     #[pyo3(signature = (size, swap=Flag(false)))]
     fn __init__(slf: &This<'_>, size: &Object<'_>, swap: Flag) -> PyResult<()> {
         let game = match size.cast::<Self>() {
-            Ok(other) => other.try_borrow()?.0,
-            Err(_) => LargeHex::new(integer("size", size)?, swap.0)?,
+            Ok(other) => other.try_borrow()?.0.clone(),
+            Err(_) => LargeHex::new(integer("size", size)?, swap.0)?.into(),
         };
-        if swap.0 && !game.swap_rule() {
+        if swap.0 && !with_hex!(&game, game => game.swap_rule()) {
             return Err(PyValueError::new_err("swap=True cannot change the rules of a copy"));
         }
         slf.try_borrow_mut()?.0 = game;
@@ -173,28 +207,28 @@ impl HexState {
     /// How many rows, and how many columns, the board has.
     #[getter(size)]
     fn side(&self) -> usize {
-        self.size()
+        self.get_size()
     }
 
     /// Whether the game is played with the swap rule.
     #[getter]
     fn swap(&self) -> bool {
-        self.swap_rule()
+        with_hex!(&self.0, game => game.swap_rule())
     }
 
     /// How many rows, and how many columns, the board has.
     fn get_size(&self) -> usize {
-        self.size()
+        with_hex!(&self.0, game => game.size())
     }
 
     /// Whose turn it is: `PLAYER1` or `PLAYER2`.
     fn get_player(&self) -> Player {
-        self.to_move()
+        with_hex!(&self.0, game => game.to_move())
     }
 
     /// The player who has joined their edges, or `NONE`.
     fn get_winner(&self) -> Player {
-        self.outcome().and_then(Outcome::winner).unwrap_or(Self::NONE)
+        with_hex!(&self.0, game => game.outcome()).and_then(Outcome::winner).unwrap_or(Self::NONE)
     }
 
     /// `PLAYER1`, `PLAYER2` or `NONE` for a cell, given as `row, col` or by a name such as `"c4"`.
@@ -205,8 +239,10 @@ impl HexState {
         col: Option<&Object<'_>>,
         pos: Option<&Object<'_>>,
     ) -> PyResult<Player> {
-        let (place, game) = (Place::read(row, col, pos)?, slf.try_borrow()?);
-        Ok(game.owner(game.layout().cell(place.cell(&game).map_err(look_up_error)?.into())))
+        let place = Place::read(row, col, pos)?;
+        with_hex!(&slf.try_borrow()?.0, game => {
+            Ok(game.owner(game.layout().cell(place.cell(game).map_err(look_up_error)?.into())))
+        })
     }
 
     /// Puts the current player's stone on a cell, given as `row, col` or by name, and passes the turn.
@@ -221,17 +257,7 @@ impl HexState {
         pos: Option<&Object<'_>>,
     ) -> PyResult<bool> {
         let place = Place::read(row, col, pos)?;
-        let game = &mut slf.try_borrow_mut()?.0;
-        let mv = match place {
-            Place::Named(name) if game.swap_rule() => game.parse_move(name),
-            _ => place.cell(game),
-        };
-        match mv.and_then(|mv| game.check_room(mv).map(|()| mv)) {
-            Ok(mv) => game.play_unchecked(mv),
-            Err(error @ MoveError::Unreadable { .. }) => return Err(error.into()),
-            Err(_) => return Ok(false),
-        }
-        Ok(true)
+        Ok(with_hex!(&mut slf.try_borrow_mut()?.0, game => place.play(game))?)
     }
 
     /// The moves whose cells touch the cell of `move`, in ascending order.
@@ -239,20 +265,8 @@ impl HexState {
     /// >>> HexState(3).neighbors("a1")
     /// (1, 3, 4)
     fn neighbors<'py>(slf: &This<'py>, r#move: &Object<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let game = slf.try_borrow()?.0;
-        let is_place = r#move.is_instance_of::<PyString>() || Position::read(r#move)?.is_some();
-        let mv = match is_place {
-            true => Place::read(Some(r#move), None, None)?.cell(&game),
-            false => game.existing_move(game.read_number(r#move)?),
-        };
-        let mv = mv.map_err(look_up_error)?;
-        if mv == game.swap_move() {
-            return Err(InvalidMoveError::new_err(format!(
-                "move {} is the swap, not a cell",
-                describe(r#move)
-            )));
-        }
-        PyTuple::new(slf.py(), game.layout().neighbors(mv.into()).iter().collect::<Vec<_>>())
+        let game = slf.try_borrow()?.0.clone();
+        PyTuple::new(slf.py(), with_hex!(&game, game => neighbors(game, r#move))?)
     }
 
     /// The fewest stones that `player` still needs to win, or `None` when cut off.
@@ -261,33 +275,37 @@ impl HexState {
     /// 4
     fn distance(slf: &This<'_>, player: &Object<'_>) -> PyResult<Option<usize>> {
         let (player, game) = (integer("player", player)?, slf.try_borrow()?);
-        Ok(game.0.distance(game.check_player(player)?))
+        Ok(with_hex!(&game.0, game => game.distance(game.check_player(player)?)))
     }
 
     /// The board as text, the same as `str()`: the rows from the top, then who moves or has won.
     #[pyo3(name = "to_string")]
     fn text(&self) -> String {
-        self.0.to_string()
+        with_hex!(&self.0, game => game.to_string())
     }
 
     fn __str__(&self) -> String {
-        self.0.to_string()
+        self.text()
     }
 
     fn __repr__(slf: &This<'_>) -> PyResult<String> {
-        let (class, game) = (slf.get_type().name()?, slf.try_borrow()?.0);
-        let swap = if game.swap_rule() { ", swap=True" } else { "" };
+        let (class, this) = (slf.get_type().name()?, slf.try_borrow()?);
+        let (to_move, swap) = (this.get_player(), if this.swap() { ", swap=True" } else { "" });
+        let is_new = to_move == 1 && with_hex!(&this.0, game => game.ply()) == 0;
         // A subclass's own constructor may take anything, so only `from_grid` is sure to work.
-        if game.ply() == 0 && game.to_move() == 1 && Kind::Hex.is_exactly(slf) {
-            return Ok(format!("{class}({}{swap})", game.size()));
+        if is_new && Kind::Hex.is_exactly(slf) {
+            return Ok(format!("{class}({}{swap})", this.get_size()));
         }
-        let grid = to_lists(slf.py(), &game)?;
-        Ok(format!("{class}.from_grid({grid}, to_move={}{swap})", game.to_move()))
+        let grid = with_hex!(&this.0, game => to_lists(slf.py(), game))?;
+        Ok(format!("{class}.from_grid({grid}, to_move={to_move}{swap})"))
     }
 
     fn __reduce__<'py>(slf: &This<'py>) -> PyResult<Object<'py>> {
-        let game = slf.try_borrow()?.0;
-        reduce(slf, (to_lists(slf.py(), &game)?, game.to_move(), game.swap_rule()))
+        let position = {
+            let this = slf.try_borrow()?;
+            (with_hex!(&this.0, game => to_lists(slf.py(), game))?, this.get_player(), this.swap())
+        };
+        reduce(slf, position)
     }
 
     #[classmethod]

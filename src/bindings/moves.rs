@@ -2,14 +2,14 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyByteArray, PyBytes, PyInt, PyString, PyTuple};
 
 use super::arguments::{Position, integer};
 use super::errors::wrong_type;
+use super::move_tuples::{self, CellCache};
 use crate::error::{MoveError, Number};
 use crate::games::drop::{DropGame, check_column, split_columns};
-use crate::games::hex::LargeHex;
+use crate::games::hex::Hex;
 use crate::games::{BoardGame, Move};
 
 /// How one kind of game trades moves with Python.
@@ -28,12 +28,10 @@ pub trait Moves: BoardGame {
     fn read_first_column(&self, first_column: Number) -> PyResult<usize>;
 
     /// The legal moves as a tuple.
-    fn legal_tuple<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.legal_moves())
-    }
+    fn legal_tuple<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>>;
 
     /// The legal move that `value` stands for.
-    #[inline]
+    #[inline(always)]
     fn read_legal(&self, value: &Bound<'_, PyAny>) -> PyResult<Move> {
         Ok(self.check_move(self.read_number(value)?)?)
     }
@@ -95,13 +93,8 @@ fn locate_error(py: Python<'_>, error: PyErr, index: usize) -> PyErr {
     PyErr::from_type(class, format!("move {} of the sequence: {}", index + 1, error.value(py)))
 }
 
-/// Boards with up to this many columns share one tuple for each set of open columns.
-const CACHED_COLUMNS: usize = 10;
-static COLUMN_TUPLES: [PyOnceLock<Py<PyTuple>>; 1 << CACHED_COLUMNS] =
-    [const { PyOnceLock::new() }; 1 << CACHED_COLUMNS];
-
 impl<T: DropGame> Moves for T {
-    #[inline]
+    #[inline(always)]
     fn read_number(&self, value: &Bound<'_, PyAny>) -> PyResult<Number> {
         integer("a column", value)
     }
@@ -118,19 +111,14 @@ impl<T: DropGame> Moves for T {
         Ok(first_column.within("first_column", 0..=1)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn legal_tuple<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let fresh = || PyTuple::new(py, self.legal_moves());
-        if self.rules().columns() > CACHED_COLUMNS || self.outcome().is_some() {
-            return fresh();
-        }
-        let open = self.open_columns().fold(0, |set, column| set | 1 << column);
-        Ok(COLUMN_TUPLES[open].get_or_try_init(py, || fresh().map(Bound::unbind))?.bind(py).clone())
+        move_tuples::of_columns(py, self)
     }
 }
 
-impl Moves for LargeHex {
-    #[inline]
+impl<B: CellCache> Moves for Hex<B> {
+    #[inline(always)]
     fn read_number(&self, value: &Bound<'_, PyAny>) -> PyResult<Number> {
         let mv = if value.is_exact_instance_of::<PyInt>() {
             return integer("a move", value);
@@ -156,5 +144,9 @@ impl Moves for LargeHex {
         Err(PyValueError::new_err(format!(
             "first_column must be None in Hex, whose moves are cells, not {first_column}"
         )))
+    }
+
+    fn legal_tuple<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        move_tuples::of_cells(py, self)
     }
 }

@@ -27,7 +27,7 @@ pub enum Kind {
 
 impl Kind {
     /// Whether `state` is of this very class, with no Python subclass in between.
-    #[inline]
+    #[inline(always)]
     pub fn is_exactly(self, state: &Bound<'_, PyAny>) -> bool {
         match self {
             Self::Connect4 => true,
@@ -47,13 +47,23 @@ pub trait Wrapped: BoardGame {
     fn wrap_as<'py>(self, class: &Bound<'py, PyType>, kind: Kind) -> PyResult<Bound<'py, PyAny>>;
 
     /// A new object with the class and the attributes of `template`.
-    #[inline]
+    #[inline(always)]
     fn wrap_like<'py>(self, template: &Bound<'py, BaseState>) -> PyResult<Bound<'py, PyAny>> {
         let kind = template.get().kind;
         if kind.is_exactly(template) {
-            return self.wrap(template.py(), kind);
+            self.wrap(template.py(), kind)
+        } else {
+            self.wrap_like_subclass(template)
         }
-        let object = self.wrap_as(&template.get_type(), kind)?;
+    }
+
+    /// [`Wrapped::wrap_like`] for a `template` whose class is written in Python.
+    #[inline(never)]
+    fn wrap_like_subclass<'py>(
+        self,
+        template: &Bound<'py, BaseState>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let object = self.wrap_as(&template.get_type(), template.get().kind)?;
         Attributes::of(template)?.give_to(&object)?;
         Ok(object)
     }
@@ -86,7 +96,7 @@ macro_rules! with_game {
         let state: &pyo3::Bound<'_, $crate::bindings::state::BaseState> = $state;
         match state.get().kind {
             Kind::Connect4 => {
-                let $held = &state.cast::<$crate::bindings::connect4::PyConnect4>()?.get().0;
+                let $held = Held(state.cast::<$crate::bindings::connect4::PyConnect4>()?.try_borrow()?);
                 let $game = $take;
                 $body
             }
@@ -100,8 +110,7 @@ macro_rules! with_game {
             }
             Kind::Hex => {
                 let $held = Held(state.cast::<$crate::bindings::hex_state::HexState>()?.try_borrow()?);
-                let $game = $take;
-                $body
+                $crate::with_hex!($take, $game => $body)
             }
         }
     }};

@@ -60,6 +60,12 @@ impl From<&ConnectX> for AnyState {
     }
 }
 
+impl From<&Hex<u128>> for AnyState {
+    fn from(state: &Hex<u128>) -> Self {
+        Self::SmallHex(*state)
+    }
+}
+
 impl From<&LargeHex> for AnyState {
     fn from(state: &LargeHex) -> Self {
         state.to_bits().map_or_else(|| Self::LargeHex(Box::new(*state)), Self::SmallHex)

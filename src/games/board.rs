@@ -94,13 +94,13 @@ pub trait BoardGame: State {
     fn key(&self) -> Key;
 
     /// Refuses a finished game.
-    #[inline]
+    #[inline(always)]
     fn check_unfinished(&self) -> Result<(), MoveError> {
         self.outcome().map_or(Ok(()), |outcome| Err(MoveError::GameOver(outcome.winner())))
     }
 
     /// The legal move with this number.
-    #[inline]
+    #[inline(always)]
     fn check_move(&self, number: Number) -> Result<Move, MoveError> {
         self.check_unfinished()?;
         let mv = self.existing_move(number)?;

@@ -119,7 +119,7 @@ impl<T: DropGame> BoardGame for T {
         self.player_at(cell)
     }
 
-    #[inline]
+    #[inline(always)]
     fn existing_move(&self, column: Number) -> Result<Move, MoveError> {
         let columns = self.rules().columns();
         match column.below(columns) {
@@ -128,7 +128,7 @@ impl<T: DropGame> BoardGame for T {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_room(&self, mv: Move) -> Result<(), MoveError> {
         let column = mv.into();
         if self.is_open(column) { Ok(()) } else { Err(MoveError::ColumnFull(column)) }

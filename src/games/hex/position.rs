@@ -253,7 +253,7 @@ impl<B: HexBits> BoardGame for Hex<B> {
         Player::from(self.stones[0].has(index)) + 2 * Player::from(self.stones[1].has(index))
     }
 
-    #[inline]
+    #[inline(always)]
     fn existing_move(&self, number: Number) -> Result<Move, MoveError> {
         number.below(self.num_moves()).map(|mv| mv as Move).ok_or_else(|| MoveError::NoSuchCell {
             cell: format!("move {number}"),
@@ -261,7 +261,7 @@ impl<B: HexBits> BoardGame for Hex<B> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_room(&self, mv: Move) -> Result<(), MoveError> {
         if mv == self.swap_move() {
             self.can_swap().then_some(()).ok_or(MoveError::NoSwap)
