@@ -34,6 +34,7 @@ from ._native import __version__ as __version__
 # Importing `typing` for this constant would take longer than all the rest of `import linkstone`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._display.picture import show
     from ._formats import load
     from ._formats.gtp_bot import GtpBot
     from ._four_in_a_row import Board, Game, Player
@@ -64,7 +65,10 @@ _LAZY = {
     "match": "_match",
     "play": "_play",
     "review": "_review",
+    "show": "_display.picture",
 }
+
+_SUBMODULES = ("notebook",)
 
 __all__ = [
     "AbsGameBoard",
@@ -101,16 +105,19 @@ __all__ = [
     "match",
     "play",
     "review",
+    "show",
     "solve",
 ]
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
-            raise AttributeError(f"module 'linkstone' has no attribute {name!r}")
         from importlib import import_module
 
+        if name in _SUBMODULES:
+            return import_module(f".{name}", __name__)
+        if name not in _LAZY:
+            raise AttributeError(f"module 'linkstone' has no attribute {name!r}")
         globals()[name] = value = getattr(import_module(f".{_LAZY[name]}", __name__), name)
         return value
 

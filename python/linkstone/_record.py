@@ -110,7 +110,7 @@ class Record(Generic[S]):
         return states
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the game to a file, in the format of its suffix: `.json`, or `.sgf` for Hex."""
+        """Write the game as its suffix says: `.json`, `.sgf` for Hex, or an `.html` replay."""
         from ._formats import save
 
         save(self, path)
@@ -138,6 +138,16 @@ class Record(Generic[S]):
         count = len(self._moves)
         length = "1 move" if count == 1 else f"{count} moves"
         return printable(f"{' vs '.join(self._players)}: {result} after {length}")
+
+    def _repr_svg_(self) -> str:
+        from ._display.views import svg
+
+        return svg(self)
+
+    def _repr_html_(self) -> str:
+        from ._display.views import html
+
+        return html(self)
 
     def __getstate__(self) -> tuple[object, ...]:
         return _PICKLE_VERSION, *self._identity(), dict(self._info)

@@ -78,6 +78,16 @@ class Results:
         Console(file=text, width=1000, color_system=None, force_jupyter=False).print(self)
         return text.getvalue().rstrip("\n")
 
+    def _repr_svg_(self) -> str:
+        from ._display.views import svg
+
+        return svg(self)
+
+    def _repr_html_(self) -> str:
+        from ._display.views import html
+
+        return html(self)
+
     def __getstate__(self) -> tuple[object, ...]:
         return _PICKLE_VERSION, self._records, self._names
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ._native import (
@@ -68,6 +70,22 @@ class Review:
         """
         return [move.index for move in self.moves if move.is_mistake]
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the replay and its chart as one `.html` page that needs no other file."""
+        from ._display.views import page
+
+        page_path(path).write_text(page(self), encoding="utf-8")
+
+    def _repr_svg_(self) -> str:
+        from ._display.views import svg
+
+        return svg(self)
+
+    def _repr_html_(self) -> str:
+        from ._display.views import html
+
+        return html(self)
+
     def __repr__(self) -> str:
         return f"<Review of {len(self.moves)} moves, mistakes={self.mistakes}>"
 
@@ -94,6 +112,13 @@ class Review:
         if not all(move.proved for move in self.moves):
             lines += ["", "Words are proved. Numbers are estimates, from -1 (lost) to +1 (won)."]
         return "\n".join(lines)
+
+
+def page_path(path: str | os.PathLike[str]) -> Path:
+    """Return the path, if a review can be saved under it."""
+    if Path(path).suffix.lower() != ".html":
+        raise ValueError(f"cannot save a review as {os.fspath(path)!r}: end it in .html")
+    return Path(path)
 
 
 def _outlook(value: float, proved: bool) -> str:

@@ -7,6 +7,7 @@ mod board_defaults;
 mod board_position;
 mod bot;
 mod connect4;
+mod display;
 mod drop_state;
 mod errors;
 mod expert_bot;

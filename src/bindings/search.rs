@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
+use super::display;
 use super::subject::Subject;
 use crate::games::Player;
 use crate::search::{Figures, Search, TreeNode};
@@ -62,6 +63,14 @@ impl PySearch {
 
 #[pymethods]
 impl PySearch {
+    fn _repr_svg_(slf: &Bound<'_, Self>) -> PyResult<String> {
+        display::draw(slf, "svg")
+    }
+
+    fn _repr_html_(slf: &Bound<'_, Self>) -> PyResult<String> {
+        display::draw(slf, "html")
+    }
+
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         let (best, line) = (self.r#move.bind(py).repr()?, self.line.bind(py));
         Ok(format!("<Search move={best} value={:.3} nodes={} line={line}>", self.value, self.nodes))

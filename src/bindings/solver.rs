@@ -8,6 +8,7 @@ use pyo3::types::{PyDict, PyTuple, PyType};
 use pyo3::{IntoPyObjectExt, intern};
 
 use super::arguments::{Flag, Seconds, integer};
+use super::display;
 use super::errors::{PICKLE_VERSION, check_pickle_version, wrong_type};
 use super::interrupts::run_detached;
 use super::native::{narrowest, require_own_rules};
@@ -75,6 +76,14 @@ impl std::hash::Hash for PySolution {
 
 #[pymethods]
 impl PySolution {
+    fn _repr_svg_(slf: &Bound<'_, Self>) -> PyResult<String> {
+        display::draw(slf, "svg")
+    }
+
+    fn _repr_html_(slf: &Bound<'_, Self>) -> PyResult<String> {
+        display::draw(slf, "html")
+    }
+
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         let template = "<Solution won_by={} move={} plies={} score={}>".into_pyobject(py)?;
         template.call_method1("format", self.fields())?.extract()

@@ -6,6 +6,7 @@ use pyo3::types::{PyBytes, PyList, PyTuple};
 
 use super::arguments::{Flag, Position, Seed, integer, text};
 use super::attributes::Attributes;
+use super::display;
 use super::errors::describe;
 use super::grid;
 use super::moves::Moves;
@@ -211,6 +212,14 @@ impl BaseState {
 
     fn __getstate__<'py>(slf: &This<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         if slf.get().kind.is_exactly(slf) { Ok(None) } else { Attributes::of(slf)?.into_pickled() }
+    }
+
+    fn _repr_svg_(slf: &This<'_>) -> PyResult<String> {
+        display::draw(slf, "svg")
+    }
+
+    fn _repr_html_(slf: &This<'_>) -> PyResult<String> {
+        display::draw(slf, "html")
     }
 
     /// The legal move that `after(value)` would play.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,8 +20,16 @@ def review(
         float,
         typer.Option(metavar="TIME", help="The seconds for each position. 7×6 is always proved."),
     ] = _review.DEFAULT_SECONDS,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the replay and its chart as an .html page."),
+    ] = None,
 ) -> None:
     """Show each move of a game beside the best one, and mark the mistakes."""
     with usage_errors():
+        page = save and _review.page_path(save)
         reviewed = _review.review(load(record), seconds)
     print(reviewed)
+    if page:
+        with usage_errors():
+            reviewed.save(page)

@@ -3,36 +3,42 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .._native import BaseGameBoard, BaseState, DropState
 from .layout import CELL, Layout
-from .markup import FRAME, GLYPH_WIDTH, INK, MUTED, document, shorten, tag, text
+from .markup import FRAME, INK, MUTED, document, shorten, tag, text
+from .overlay import Mark, overlay
 from .stones import colour_of, placed, stone, tokens_of
 
-HEXAGON = "0,-22 19,-11 19,11 0,22 -19,11 -19,-11"
 _HOLE = "#101a38"
 
 
 def board_svg(
-    state: BaseState, *, caption: str | None = None, last: int | None = None, overlay: Any = None
+    state: BaseState,
+    *,
+    caption: str | None = None,
+    icon: int | None = None,
+    marks: Mapping[int, Mark] | None = None,
+    last: int | None = None,
 ) -> str:
     """Return the picture of one of our states.
 
-    `caption` replaces whose turn it is, `last` is a cell to ring, and `overlay` an `Overlay`.
+    `caption` replaces whose turn it is, beside the stone of the player `icon`, or 0 for none.
+    `marks` go on the moves, and `last` is a cell to ring.
     """
-    layout = Layout(state, caption=True, figures=overlay is not None)
     grid, tokens = read_grid(state)
     if tokens == tokens_of(state):
         player, words = status(state)
         line = state.winning_cells()
     else:
         player, words, line = 0, "Tokens of no player", ()
-    words = words if caption is None else caption
-    parts = [empty_board(state, layout)]
-    if overlay is not None:
-        parts.append(overlay.draw(layout, grid))
+    if caption is not None:
+        player, words = player if icon is None else icon, caption
+    words = shorten(words, 40)
+    layout = Layout(state, caption=words, figures=bool(marks))
+    parts = [empty_board(state, layout), overlay(layout, grid, marks or {})]
     parts += [_halo(layout, line), _stones(layout, grid, tokens)]
     if last is not None and not line:
         x, y = layout.centre(*divmod(last, layout.columns))
@@ -170,5 +176,4 @@ def _caption(layout: Layout, icon: str, words: str) -> str:
     if icon:
         icon = placed(icon, x + size * 0.75, y, size / 21)
         x += round(size * 1.95)
-    words = shorten(words, int((layout.width - x - 4) / (size * GLYPH_WIDTH)))
     return icon + text(x, y, words, size, text_anchor="start", font_weight=600)

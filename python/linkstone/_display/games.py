@@ -67,7 +67,7 @@ def name_of(state: Any, move: Any) -> str:
 
 def as_text(state: Any) -> str:
     """Return a game that has no picture as text, with its attributes if it says nothing better."""
-    kind = type(state)
+    kind: Any = type(state)
     if kind.__str__ is object.__str__ and kind.__repr__ is object.__repr__:
         members = getattr(state, "__dict__", {})
         return legible("\n".join([kind.__name__, *(f"{k} = {v!r}" for k, v in members.items())]))
@@ -78,6 +78,11 @@ def landing_cell(state: BaseState, move: int) -> int | None:
     """Return the first cell that a legal move fills, or `None` if it fills none."""
     filled = (cell for cell, player in _changes(state, state.after(move)) if player)
     return next(filled, None)
+
+
+def column_heights(state: BaseState) -> list[int]:
+    """Return how many tokens each column holds."""
+    return [len(column) - column.count(0) for column in zip(*state.grid(), strict=True)]
 
 
 def _steps(start: Any, moves: Sequence[Any]) -> list[Any]:
@@ -98,8 +103,7 @@ def _own_steps(start: BaseState, moves: Sequence[int]) -> list[Any]:
             move if move < rows * columns else _spelt_out(start.after_moves(moves[:ply]), move)
             for ply, move in enumerate(moves)
         ]
-    heights = [rows - column.count(0) for column in zip(*start.grid(), strict=True)]
-    steps = []
+    heights, steps = column_heights(start), []
     for move in moves:
         steps.append(heights[move] * columns + move)
         heights[move] += 1

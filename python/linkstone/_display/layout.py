@@ -11,10 +11,10 @@ _HEX_ROW = 35
 class Layout:
     """The geometry of one board, in units of which a cell is `CELL` wide.
 
-    `caption` and `figures` make room for a line of text and for a figure above each column.
+    It makes room for `caption`, and with `figures` for a figure above each column.
     """
 
-    def __init__(self, state: BaseState, *, caption: bool = False, figures: bool = False) -> None:
+    def __init__(self, state: BaseState, *, caption: str = "", figures: bool = False) -> None:
         self.rows, self.columns = state.shape
         self.is_hex = isinstance(state, HexState)
         # As in `str()`, each row of a Hex board lies half a cell left of the one below.
@@ -32,7 +32,7 @@ class Layout:
         self.margin = self.font
         left = rim + round(self.font * (2.7 if self.is_hex else 2.2))
         right = rim + (self.margin + 22 if self.is_hex else self.margin)
-        self.width = max(left + across + right, 204)
+        self.width = max(left + across + right, round(self.font * (5 + 0.66 * len(caption))))
         left += (self.width - left - across - right) // 2
         self.caption_y = round(self.font * 1.75)
         top = round(self.font * 3.1) if caption else self.margin

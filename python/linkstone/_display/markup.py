@@ -115,4 +115,6 @@ def image(svg: str) -> str:
     """Return a picture as an `<img>`, the one form of SVG that an untrusted notebook shows."""
     label = re.findall(r'aria-label="([^"]*)"', svg)[0]
     source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-    return f'<img src="{source}" alt="{label}" style="max-width:100%;height:auto">'
+    return (
+        f'<img src="{source}" alt="{label}" style="max-width:100%;height:auto;vertical-align:top">'
+    )

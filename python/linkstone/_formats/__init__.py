@@ -12,9 +12,17 @@ from . import links, record_json, sgf
 
 MAX_FILE_BYTES = 10_000_000
 
+
+def _write_replay(record: Record[Any]) -> bytes:
+    from .._display.views import page
+
+    return page(record).encode()
+
+
 _WRITERS: dict[str, Callable[[Record[Any]], bytes]] = {
     ".json": record_json.write,
     ".sgf": sgf.write,
+    ".html": _write_replay,
 }
 
 

@@ -1,0 +1,142 @@
+"""Numbers, words and colours laid over the moves of a board."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .._native import BaseState, HexState, Search, checked_int
+from .layout import Layout
+from .markup import BAD, GLYPH_WIDTH, GOOD, INK, blend, figure, ink_on, legible, shorten, tag, text
+
+_NEUTRAL = "#34457c"
+_HEXAGON = "0,-21 18,-11 18,11 0,21 -18,11 -18,-11"
+_COLOUR = re.compile(r"#([0-9a-f]{3}){1,2}", re.IGNORECASE)
+_NAMED_COLOURS = {
+    "black": "#000000",
+    "blue": "#5b9bff",
+    "gray": "#9aa0ad",
+    "green": GOOD,
+    "grey": "#9aa0ad",
+    "orange": "#ff9440",
+    "pink": "#ff9ad5",
+    "purple": "#9d6bff",
+    "red": "#f0484d",
+    "white": "#ffffff",
+    "yellow": "#ffd23f",
+}
+
+
+class Mark(NamedTuple):
+    """What is drawn on one move."""
+
+    label: str
+    colour: str = _NEUTRAL
+    is_best: bool = False
+
+
+def marks_for(state: Any, values: object) -> dict[Any, Mark]:
+    """Return a mark for each move in `values`, in any of the forms that `show` takes."""
+    read = {move: _read(move, value) for move, value in _by_move(state, values).items()}
+    numbers = [value for value in read.values() if isinstance(value, float)]
+    reach = max((abs(number) for number in numbers if math.isfinite(number)), default=0)
+    best = max(numbers) if len(set(numbers)) > 1 else None
+    return {
+        move: value if isinstance(value, Mark) else
+        Mark(figure(value), heat(value, reach), value == best)
+        for move, value in read.items()
+        if value is not None
+    }  # fmt: skip
+
+
+def heat(value: float, reach: float) -> str:
+    """Return green for a positive value and pink for a negative, at full strength from `reach`."""
+    share = min(1.0, abs(value) / reach) if reach else float(value != 0)
+    return blend(_NEUTRAL, GOOD if value > 0 else BAD, share)
+
+
+def _by_move(state: Any, values: Any) -> dict[Any, Any]:
+    if isinstance(values, Search):
+        values = values.moves
+    if isinstance(values, Mapping):
+        if not isinstance(state, BaseState):
+            return dict(values)
+        return {_move(state, key): value for key, value in values.items()}
+    if isinstance(values, str | bytes | set | frozenset) or not isinstance(values, Iterable):
+        raise TypeError(f"values must be a dict by move, or a list of numbers, not {values!r}")
+    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    legal = () if state.is_over else tuple(state.legal_moves())
+    sizes = {len(legal): legal}
+    if isinstance(state, BaseState):
+        sizes[state.num_moves] = tuple(range(state.num_moves))
+    if isinstance(state, HexState) and all(isinstance(row, list | tuple) for row in items):
+        if [len(row) for row in items] != [state.size] * state.size:
+            raise ValueError(f"a grid of values must have {state.size} rows of {state.size}")
+        return dict(enumerate(value for row in items for value in row))
+    if len(items) not in sizes:
+        allowed = " or ".join(map(str, sizes))
+        raise ValueError(f"values needs an item for each move, so {allowed}, not {len(items)}")
+    return dict(zip(sizes[len(items)], items, strict=True))
+
+
+def _move(state: BaseState, key: Any) -> int:
+    """Read any move of the game, legal here or not."""
+    if isinstance(state, HexState) and not hasattr(key, "__index__"):
+        if state.swap and key == "swap":
+            return state.size**2
+        return HexState(state.size)._as_move(key)
+    return checked_int("a move in values", key, 0, state.num_moves - 1)
+
+
+def _read(move: object, value: Any) -> float | Mark | None:
+    if value is None:
+        return None
+    if isinstance(value, str):
+        if _COLOUR.fullmatch(value):
+            return Mark("", "#" + "".join(digit * (6 // len(value[1:])) for digit in value[1:]))
+        return Mark("", _NAMED_COLOURS[value]) if value in _NAMED_COLOURS else Mark(legible(value))
+    value = getattr(value, "score", value)
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"the value of move {move!r} must be a number or text, not {value!r}")
+    try:
+        return None if math.isnan(value) else float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def overlay(layout: Layout, grid: Sequence[Sequence[int]], marks: Mapping[int, Mark]) -> str:
+    """Draw marks above the columns, or in Hex on the empty cells."""
+    parts = []
+    # The best come last, so that no neighbour covers their outline.
+    for move, mark in sorted(marks.items(), key=lambda item: item[1].is_best):
+        row, column = divmod(move, layout.columns)
+        if not layout.is_hex:
+            parts.append(chip(layout.centre(0, move)[0], layout.figures_y, mark))
+        elif row == layout.rows:
+            x, y = layout.width - layout.margin - 18, layout.figures_y + layout.font
+            parts += [text(x, y - 15 - layout.font, "swap", layout.font), chip(x, y, mark)]
+        elif not grid[row][column]:
+            x, y = layout.centre(row, column)
+            cell = tag("polygon", points=_HEXAGON, transform=f"translate({x} {y})", **_paint(mark))
+            parts += [cell, _label(x, y, mark)]
+    return "".join(parts)
+
+
+def chip(x: float, y: float, mark: Mark) -> str:
+    """Draw a mark as a small box."""
+    box = tag("rect", x=x - 18, y=y - 14, width=36, height=28, rx=7, **_paint(mark))
+    return box + _label(x, y, mark)
+
+
+def _paint(mark: Mark) -> dict[str, object]:
+    return {"fill": mark.colour} | ({"stroke": INK, "stroke_width": 2.5} if mark.is_best else {})
+
+
+def _label(x: float, y: float, mark: Mark) -> str:
+    if not mark.label:
+        return ""
+    label = shorten(mark.label, 8)
+    size = min(14, 27 / (len(label) * GLYPH_WIDTH))
+    return text(x, y, label, size, fill=ink_on(mark.colour), font_weight=600)

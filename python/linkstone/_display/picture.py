@@ -1,0 +1,52 @@
+"""`show`, and the picture that it returns."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import views
+from .markup import image
+from .overlay import marks_for
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """What `show` returns. A notebook draws it, and `svg` is its text."""
+
+    svg: str
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture to a `.svg` file."""
+        if Path(path).suffix.lower() != ".svg":
+            raise ValueError(f"a picture is saved as .svg, which {os.fspath(path)!r} is not")
+        Path(path).write_text(self.svg, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return "<Picture: a notebook draws it, and .save('name.svg') writes it>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def _repr_html_(self) -> str:
+        return image(self.svg)
+
+
+def show(state: object, values: object = None) -> Picture:
+    """Return a picture of a state, with a number or a colour on each move in `values`.
+
+    `values` is a dict by move, a list with an item for each move or for each legal move, a Hex
+    grid by `[row][col]`, or a `Search`. Numbers and `Solution`s make a heat map with the highest
+    outlined; `"#rrggbb"` or a plain colour's name fills the move; other text is a label.
+
+    In place of a state it takes anything else that a notebook draws, so as to `save` the picture.
+
+    >>> from linkstone import Connect4
+    >>> show(Connect4(), values={2: 0.5, 3: 1, 4: "?"}).svg[:4]
+    '<svg'
+    """
+    if values is None:
+        return Picture(views.svg(state))
+    views.require_drawable(state)
+    return Picture(views.position_svg(state, marks=marks_for(state, values)))

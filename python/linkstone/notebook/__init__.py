@@ -1,0 +1,35 @@
+"""A board to click on in a notebook. It needs the extra: `pip install "linkstone[notebook]"`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .._bots import BotSource
+    from .._protocol import GameState
+    from ._widget import GameWidget
+
+__all__ = ["play"]
+
+
+def play(
+    start: GameState,
+    bots: Iterable[BotSource | None] | Mapping[str, BotSource | None],
+    seconds: float | None = None,
+    hint: BotSource | None = None,
+) -> GameWidget:
+    """Return a board on which people and bots play, with `bots[0]` as player 1.
+
+    `None` in `bots` is a person; the rest is as in `linkstone.play`. The bot `hint` answers the
+    Hint button, by default `"expert"`, or `"medium"` in a game written in Python.
+    The result's `record` is the game so far, and its `state` the position.
+    """
+    try:
+        from ._widget import GameWidget
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            'linkstone.notebook.play needs anywidget: pip install "linkstone[notebook]"',
+            name=error.name,
+        ) from error
+    return GameWidget(start, bots, seconds, hint)

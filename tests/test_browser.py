@@ -1,0 +1,285 @@
+"""Chromium against a real JupyterLab, and against saved pages."""
+
+import os
+import re
+import shutil
+from urllib.parse import urlsplit
+
+import jupyter_lab
+import nbformat
+import pytest
+from linkstone import Connect4, GameBoard, HexState, Record, play, review
+from playwright.sync_api import expect, sync_playwright
+from python_games import Nim, first, last
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chrome")
+HOSTILE = "<img src=x onerror=alert(1)></script>&\"'$a$"
+
+pytestmark = pytest.mark.skipif(
+    CHROMIUM is None, reason="no browser: put chromium on PATH, or its path in CHROMIUM"
+)
+
+SET_UP = """
+import threading
+from linkstone import *
+from linkstone import notebook
+
+def last(state):
+    return state.legal_moves()[-1]
+"""
+
+
+@pytest.fixture(scope="module")
+def faults():
+    """Script errors, dialogs and requests to other hosts, of which there must be none."""
+    return []
+
+
+@pytest.fixture(autouse=True)
+def _no_faults(faults):
+    faults.clear()
+    yield
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def context(faults):
+    def check_host(request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
+            faults.append(request.url)
+
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-gpu", offline]
+        )
+        context = browser.new_context(
+            viewport={"width": 1100, "height": 900}, has_touch=True, reduced_motion="reduce"
+        )
+        context.set_default_timeout(jupyter_lab.PATIENCE * 1000)
+        expect.set_options(timeout=jupyter_lab.PATIENCE * 1000)
+        context.on("request", check_host)
+        context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        yield context
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab")
+
+
+@pytest.fixture(scope="module")
+def shared_notebook(context, folder):
+    with jupyter_lab.server(folder) as address:
+        notebook = jupyter_lab.Notebook(context.new_page(), address)
+        notebook.run(SET_UP)
+        yield notebook
+        notebook.page.close()
+
+
+@pytest.fixture
+def lab(shared_notebook):
+    shared_notebook.clear()
+    return shared_notebook
+
+
+@pytest.fixture
+def page(context, faults):
+    page = context.new_page()
+    page.on("pageerror", faults.append)
+    yield page
+    page.close()
+
+
+class Board:
+    """A clickable board in a cell of its own."""
+
+    def __init__(self, lab, arguments, name="game"):
+        self.lab, self.name = lab, name
+        self.output = lab.run(f"{name} = notebook.play({arguments})\n{name}")
+        self.card = self.output.locator(".ls-card")
+        self.status = self.card.get_by_role("status")
+
+    def button(self, name):
+        return self.card.get_by_role("button", name=name, exact=True)
+
+    def shows(self, plies, phase="person"):
+        expect(self.output.locator(f"[data-ply='{plies}'][data-phase='{phase}']")).to_be_visible()
+
+    def has_moves(self, *moves):
+        expect(self.lab.run(f"print({self.name}.record.moves)")).to_have_text(str(moves))
+
+
+def cells(where, player):
+    drawn = where.locator(f".ls-p{player}")
+    return sorted(drawn.evaluate_all("all => all.map(stone => Number(stone.dataset.cell))"))
+
+
+@pytest.mark.parametrize(
+    ("start", "targets", "moves"),
+    [
+        ("Connect4()", ["Column 0"] * 4, (0, 6, 0, 6, 0, 6, 0)),
+        ("GameBoard(4, 12, 3, '<&\"')", ["Column 1"] * 3, (1, 11, 11, 1, 11, 11, 1)),
+        ("HexState(3)", ["a1", "a2", "a3"], (0, 8, 3, 7, 6)),
+    ],
+)
+def test_a_whole_game_by_mouse(lab, start, targets, moves):
+    players = eval(start).num_players
+    board = Board(lab, f"{start}, [None{', last' * (players - 1)}]")
+    for turn, target in enumerate(targets):
+        board.shows(turn * players)
+        board.button(target).click()
+    board.shows(len(moves), "over")
+    expect(board.status).to_have_text("Human wins")
+    expect(board.card.locator(".ls-win")).to_have_count(1)
+    final = [player for row in eval(start).after_moves(moves).grid() for player in row]
+    for player in range(1, players + 1):
+        assert cells(board.card, player) == [c for c, owner in enumerate(final) if owner == player]
+    board.has_moves(*moves)
+
+
+def test_hint_undo_and_restart(lab):
+    board = Board(lab, "Connect4(), [None, last], hint=lambda state: 2")
+    expect(board.button("Undo")).to_be_disabled()
+    for plies in (2, 4):
+        board.button("Column 2").click()
+        board.shows(plies)
+    board.button("Undo").click()
+    board.shows(2)
+    assert (cells(board.card, 1), cells(board.card, 2)) == ([2], [6])
+    board.button("Hint").click()
+    expect(board.card.locator(".ls-better")).to_have_attribute("data-cell", "9")
+    board.button("Restart").click()
+    board.shows(0)
+    expect(board.card.locator(".ls-stone, .ls-better")).to_have_count(0)
+
+
+def test_a_full_column_says_so(lab):
+    board = Board(lab, "Connect4().after_moves([3] * 6), [None, last]")
+    board.button("Column 3").click()
+    expect(board.status).to_have_text(re.compile("3 is full"))
+    board.button("Column 4").click()
+    board.shows(2)
+    board.has_moves(4, 6)
+
+
+def test_two_quick_clicks_are_one_move(lab):
+    board = Board(lab, "Connect4(), [None, None]")
+    board.button("Column 3").dblclick()
+    board.shows(1)
+    board.button("Column 4").evaluate("""target => {
+        for (const column of [target, target.nextSibling])
+            column.dispatchEvent(new MouseEvent("click", {bubbles: true}));
+    }""")
+    board.shows(2)
+    board.has_moves(3, 4)
+
+
+def test_two_boards_are_independent_and_alive_while_a_bot_thinks(lab):
+    lab.run("gate = threading.Event()\ndef slow(state):\n    gate.wait()\n    return 0")
+    waiting = Board(lab, "Connect4(), [None, slow]", "waiting")
+    other = Board(lab, "HexState(3), [None, last]", "other")
+    waiting.button("Column 3").click()
+    expect(waiting.status).to_have_text("slow is thinking…")
+    waiting.button("Column 5").click()
+    other.button("b2").click()
+    other.shows(2)
+    lab.run("gate.set()")
+    waiting.shows(2)
+    waiting.has_moves(3, 0)
+    other.has_moves(4, 8)
+
+
+def test_touch_keyboard_and_the_swap(lab):
+    board = Board(lab, "HexState(3, swap=True), [None, None]")
+    board.button("a1").tap()
+    board.button("swap").tap()
+    board.shows(2)
+    assert (cells(board.card, 1), cells(board.card, 2)) == ([], [8])
+    board.button("Undo").focus()
+    for key in ("Shift+Tab", "ArrowUp", "ArrowRight", "Enter"):
+        lab.page.keyboard.press(key)
+    board.shows(3)
+    board.has_moves(0, 9, 4)
+
+    board = Board(lab, "Connect4(), [None, None]")
+    board.button("Column 0").click()
+    for plies, key in enumerate(["2", "Space"], 1):
+        board.shows(plies)
+        lab.page.keyboard.press(key)
+    board.shows(3)
+    board.has_moves(0, 2, 2)
+
+
+def test_an_exception_appears_under_the_board_as_text(lab):
+    lab.run(f"def broken(state):\n    raise KeyError(str.upper({HOSTILE!r}))")
+    board = Board(lab, f"Connect4(), {{{HOSTILE!r}: None, 'Bo': broken}}")
+    expect(board.status).to_have_text(f"{HOSTILE} to move")
+    board.button("Column 3").click()
+    error = board.output.get_by_role("alert")
+    expect(error).to_contain_text("raise KeyError(")
+    expect(error).to_contain_text("<IMG SRC=X")
+    expect(error).to_contain_text("...X...")
+    assert error.bounding_box()["y"] > board.card.bounding_box()["y"]
+    expect(board.output.locator("img")).to_have_count(0)
+
+
+def test_a_record_is_a_replay_in_the_notebook(lab):
+    output = lab.run("play(Connect4(), [last, last])")
+    output.get_by_role("slider").fill("2")
+    expect(output.locator(".ls-stone")).to_have_count(2)
+    lab.page.keyboard.press("ArrowRight")
+    expect(output.locator(".ls-stone")).to_have_count(3)
+
+
+def test_pictures_survive_an_untrusted_notebook(lab, folder):
+    things = [Connect4().after(3), play(HexState(3), [first, last])]
+    bundles = [{"text/html": x._repr_html_(), "image/svg+xml": x._repr_svg_()} for x in things]
+    outputs = [nbformat.v4.new_output("display_data", bundle) for bundle in bundles]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=outputs)])
+    nbformat.write(notebook, folder / "untrusted.ipynb")
+    panel = lab.open("untrusted.ipynb")
+    images = panel.locator(".jp-OutputArea img")
+    expect(images).to_have_count(2)
+    widths = images.evaluate_all("all => Promise.all(all.map(i => i.decode().then(() => i.width)))")
+    assert min(widths) > 200
+    expect(panel.locator(".ls-card")).to_have_count(0)  # So no script has run.
+
+
+def test_a_saved_replay_steps_through_a_swap(page, tmp_path):
+    Record(HexState(3, swap=True), ["a1", "swap", "b2"], [HOSTILE, "Bo"]).save(tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    expect(page.locator(".ls-status")).to_contain_text(f"{HOSTILE} played b2")
+    assert (cells(page, 1), cells(page, 2)) == ([4], [8])
+    page.get_by_label("Previous move").click()
+    expect(page.locator(".ls-status")).to_contain_text("Bo played swap")
+    page.keyboard.press("ArrowLeft")
+    assert (cells(page, 1), cells(page, 2)) == ([0], [])
+    assert page.title().startswith(HOSTILE)
+
+
+def test_a_saved_review_opens_at_the_first_mistake_and_follows_its_chart(page, tmp_path):
+    review(Record(Connect4(), [3, 3, 4, 4, 2, 2, 1], [HOSTILE, "Bo"])).save(tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    expect(page.get_by_role("slider")).to_have_value("3")
+    expect(page.locator(".ls-mistake")).to_have_attribute("data-cell", "4")
+    expect(page.locator(".ls-better")).to_have_attribute("data-cell", "17")
+    expect(page.locator(".ls-verdict")).to_contain_text("played 4; 3 was better")
+    page.get_by_role("button", name="Bo played 4").click()
+    expect(page.get_by_role("slider")).to_have_value("4")
+    page.locator(".ls-diamond").first.click()
+    expect(page.get_by_role("slider")).to_have_value("3")
+    page.get_by_label("Last move").click()
+    expect(page.locator(".ls-better")).to_have_count(0)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_saved_replay_of_three_players_and_of_a_python_game(page, tmp_path):
+    Record(GameBoard(3, 3, 3, "abc").after(0), [1, 2, 1]).save(tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    assert [cells(page, player) for player in (1, 2, 3)] == [[0, 4], [1], [2]]
+    play(Nim(3), [first, last]).save(tmp_path / "b.html")
+    page.goto((tmp_path / "b.html").as_uri())
+    page.get_by_role("slider").fill("1")
+    expect(page.locator("pre")).to_contain_text("pile = [None, None]")
