@@ -45,7 +45,9 @@ def play(
     seed: Seed = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Save the game, even if unfinished, as .json or .sgf."),
+        typer.Option(
+            metavar="FILE", help="Save the game, even if unfinished, as .json, .sgf or .html."
+        ),
     ] = None,
 ) -> None:
     """Play in the terminal, by default Connect Four against medium."""
