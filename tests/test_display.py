@@ -24,8 +24,8 @@ from linkstone import (
     match,
     play,
     review,
-    solve,
     show,
+    solve,
 )
 from linkstone._display.games import board_data, game_data
 from linkstone._display.markup import figure

@@ -58,8 +58,11 @@ def text(x: float, y: float, words: object, size: float, **attributes: object) -
 
 
 def shorten(words: str, length: int) -> str:
-    """Return at most `length` characters, ending in an ellipsis if some were dropped."""
-    return words if len(words) <= length else words[: max(length - 1, 0)] + "…"
+    """Return at most `length` characters. The middle goes, since names often differ at the end."""
+    if len(words) <= length:
+        return words
+    tail = length // 3
+    return f"{words[: length - tail - 1]}…{words[len(words) - tail :]}"
 
 
 def figure(value: float) -> str:

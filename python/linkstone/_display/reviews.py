@@ -34,7 +34,8 @@ def review_data(review: Review) -> dict[str, Any]:
         "remarks": [_remark(review, move) for move in review.moves],
         "outlooks": [_outlooks(move) for move in review.moves],
         "better": {
-            index: landing_cell(states[index], review.moves[index].best) for index in review.mistakes
+            index: landing_cell(states[index], review.moves[index].best)
+            for index in review.mistakes
         },
     }
 
@@ -167,7 +168,9 @@ class _Chart:
                 paths[b.proved] += f"M{self.x(a.ply)} {self.y(a.value)}"
             paths[b.proved] += f"L{self.x(b.ply)} {self.y(b.value)}"
             was_proved = b.proved
-        return "".join(self._segment(path, colour, proved) for proved, path in paths.items() if path)
+        return "".join(
+            self._segment(path, colour, proved) for proved, path in paths.items() if path
+        )
 
     def _segment(self, path: str, colour: str, proved: bool) -> str:
         return tag("path", d=path, fill="none", stroke=colour, stroke_width=2,

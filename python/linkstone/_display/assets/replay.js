@@ -59,7 +59,7 @@ var Linkstone = (() => {
       return `<g ${place} class="${name}">${markup}</g>`;
     }
 
-    // `marks.better` is a cell to point out; `marks.mistake` colours the last move's ring.
+    // `marks.better` is a cell to point out; `marks.mistake` flags the last move.
     // Returns the last step and who is to move.
     draw(game, ply = game.steps.length, marks = {}) {
       const steps = spellOut(this.board, game);
@@ -91,6 +91,8 @@ var Linkstone = (() => {
       const [last] = steps.at(-1)?.set.find(([, player]) => player) ?? [];
       if (last !== undefined && !line.length) {
         markup += this.at(last, '<circle r="17.5"/>', mistake ? "ls-last ls-mistake" : "ls-last");
+        const badge = '<circle cx="14" cy="-14" r="9"/><text x="14" y="-9.5">?</text>';
+        if (mistake) markup += this.at(last, badge, "ls-badge");
       }
       if (better !== null) {
         markup += this.at(better, '<circle r="15"/><path d="M-7 0l5 5 9-10"/>', "ls-better");
