@@ -34,6 +34,7 @@ from ._native import __version__ as __version__
 # Importing `typing` for this constant would take longer than all the rest of `import linkstone`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._arena.tournament import tournament
     from ._display.picture import show
     from ._formats import load
     from ._formats.gtp_bot import GtpBot
@@ -66,6 +67,7 @@ _LAZY = {
     "play": "_play",
     "review": "_review",
     "show": "_display.picture",
+    "tournament": "_arena.tournament",
 }
 
 _SUBMODULES = ("notebook",)
@@ -107,6 +109,7 @@ __all__ = [
     "review",
     "show",
     "solve",
+    "tournament",
 ]
 
 if not TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from . import gtp, play, review, solve
+from . import grade, gtp, play, review, solve, tournament
 
 app = typer.Typer(
     add_completion=False,
@@ -20,6 +20,8 @@ app = typer.Typer(
 app.command()(play.play)
 app.command()(solve.solve)
 app.command()(review.review)
+app.command()(tournament.tournament)
+app.command()(grade.grade)
 app.command()(gtp.gtp)
 
 

@@ -1,0 +1,161 @@
+"""What tournaments and grading share: the rules, the bots as programs, and jobs made of them."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from .._bots import BotSource, is_built_in, make_bot
+from .._formats.record_json import state_to_data
+from .._match import MAX_OPENING_PLIES, MAX_SEED
+from .._native import checked_int, checked_seconds, require_own_rules
+from .._record import Record
+from .._schedule import Fixture
+from .._states import copy_of, require_state
+from .callables import pack_callable, pickle_for_bot
+from .jobs import Entry, Forfeit, Job, Limits, Outcome, Program
+from .pool import Runner
+from .submissions import SubmissionError, pack_submission
+
+MAX_WORKERS = 100_000
+
+_MAX_MEMORY_MB = 1 << 30
+_MAX_OUTPUT_BYTES = 1 << 20
+
+
+def checked_limits(
+    seconds: float,
+    startup_seconds: float,
+    memory_mb: SupportsIndex | None,
+    output_bytes: SupportsIndex,
+) -> Limits:
+    """Return the limits, or raise an error that names the bad one."""
+    return Limits(
+        _checked_time("seconds", seconds),
+        _checked_time("startup_seconds", startup_seconds),
+        None if memory_mb is None else checked_int("memory_mb", memory_mb, 1, _MAX_MEMORY_MB),
+        checked_int("output_bytes", output_bytes, 0, _MAX_OUTPUT_BYTES),
+    )
+
+
+def _checked_time(name: str, value: object) -> float:
+    try:
+        seconds = checked_seconds(value)
+    except (TypeError, ValueError) as error:
+        raise type(error)(str(error).replace("seconds", name, 1)) from None
+    if seconds is None or seconds == float("inf"):
+        kind = TypeError if seconds is None else ValueError
+        raise kind(f"{name} must be a finite number, not {value!r}: a bot could hang for ever")
+    return seconds
+
+
+class Arena:
+    """A game, its limits, and the bots that are to play it.
+
+    Reading the bots runs none of their code. Those that are known not to load are in `failures`.
+    """
+
+    def __init__(
+        self, start: Any, limits: Limits, opening_plies: SupportsIndex, seed: SupportsIndex
+    ) -> None:
+        require_state(start)
+        require_own_rules(start, "a tournament")
+        if start.num_players != 2:
+            raise ValueError(f"the game must be for 2 players, not {start.num_players}")
+        if start.is_over:
+            raise ValueError("the game is already over in start, so there is nothing to play")
+        self.start, self.limits = copy_of(start), limits
+        self.opening_plies = checked_int("opening_plies", opening_plies, 0, MAX_OPENING_PLIES)
+        self.seed = checked_int("seed", seed, 0, MAX_SEED)
+        self.programs: dict[str, Program] = {}
+        self.failures: dict[str, Forfeit] = {}
+        self._rules, self._pickled_start = state_to_data(start), pickle_for_bot(start)
+
+    def enter(self, bots: Mapping[str, BotSource]) -> None:
+        """Add bots. A missing file or an unknown name is the caller's error, and is raised."""
+        for name, source in bots.items():
+            try:
+                self.programs[name] = _pack(source)
+            except SubmissionError as error:
+                self.programs[name] = Program(digest="")
+                self._fail(name, str(error))
+
+    def try_loading(self, names: Iterable[str], run: Runner) -> None:
+        """Load each bot once, and add those that cannot to `failures`."""
+        jobs = (
+            (name, self.job(f"the loading of {name}", {1: name}, plies=0))
+            for name in names
+            if name not in self.failures
+        )
+        for name, outcome in run(jobs):
+            if forfeit := outcome.get("forfeit"):
+                printed = outcome.get("output", [""])[0]  # A crash leaves nothing else.
+                self._fail(name, forfeit["message"], forfeit["traceback"] or printed)
+
+    def _fail(self, name: str, message: str, traceback: str = "") -> None:
+        self.failures[name] = Forfeit(
+            player=0, kind="load", message=message, position="", traceback=traceback
+        )
+
+    def job(
+        self,
+        label: str,
+        seats: Mapping[int, str],
+        opening: tuple[int, ...] = (),
+        plies: int | None = None,
+        salt: object = None,
+    ) -> Job:
+        """Return a job whose seeds depend on nothing but `seed`, its players and `salt`."""
+        entries = {}
+        for player, name in seats.items():
+            basis = json.dumps([self.seed, [*seats.values()], player, salt]).encode()
+            seed = int.from_bytes(hashlib.sha256(basis).digest()[:8], "big")
+            entries[player] = Entry(self.programs[name], seed)
+        return Job(label, self._rules, self._pickled_start, entries, self.limits, opening, plies)
+
+    def game(self, fixture: Fixture) -> Job:
+        """Return the job that plays a fixture."""
+        label = "the game " + " vs ".join(fixture.players)
+        seats = dict(enumerate(fixture.players, 1))
+        return self.job(label, seats, fixture.opening, salt=round_of(fixture))
+
+    def walkover(self, fixture: Fixture, player: int) -> Outcome:
+        """Return the outcome of a fixture for which `player` cannot load."""
+        forfeit = self.failures[fixture.players[player - 1]].copy()
+        forfeit["player"] = player
+        moves = list(fixture.opening)
+        return {"moves": moves, "seconds": [0.0] * len(moves), "forfeit": forfeit}
+
+    def record(self, fixture: Fixture, outcome: Outcome) -> Record[Any]:
+        """Return a finished game, checked move by move."""
+        info: dict[str, Any] = {"opening_plies": len(fixture.opening), **outcome}
+        moves, loser = info.pop("moves"), info.pop("resigned", None)
+        result: dict[str, Any] = {}
+        if "forfeit" in outcome:
+            result = {"won_by": 3 - outcome["forfeit"]["player"], "reason": "forfeit"}
+        elif loser:
+            result = {"won_by": 3 - loser, "reason": "resignation"}
+        return Record(self.start, moves, fixture.players, info=info, **result)
+
+
+def round_of(fixture: Fixture) -> int:
+    """Return the number of a fixture's opening, which with the seats identifies the game."""
+    return fixture.number // 2
+
+
+def _pack(source: BotSource) -> Program:
+    if is_built_in(source):
+        return Program(digest=str(source), source=str(source))
+    if not isinstance(source, str | os.PathLike):
+        return pack_callable(make_bot(source))
+    path = Path(source)
+    if not os.fspath(source) or not path.exists():
+        if isinstance(source, str) and path.suffix.lower() != ".py" and path.name == source:
+            make_bot(source)  # Raises the error that lists the built-in names.
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(source))
+    return pack_submission(Path(os.path.abspath(path)))

@@ -1,0 +1,196 @@
+"""The process that referees: it reads jobs, plays each between fresh bot processes, and answers.
+
+It ends, with all that it started, as soon as the pipe from its owner closes. That happens even
+when the owner is killed outright.
+"""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import pickle
+import queue
+import select
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from .._formats.record_json import state_from_data
+from . import processes, system
+from .jobs import BotError, Job, Outcome
+from .player import Setup
+from .processes import BotProcess
+
+NO_FORK = "LINKSTONE_NO_FORK"
+
+
+def main() -> None:
+    """Serve jobs from the standard pipes, using the working directory as scratch space."""
+    scratch = Path.cwd()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    incoming, outgoing = system.take_standard_pipes()
+    host: _Host
+    if sys.platform == "linux" and not os.environ.get(NO_FORK):
+        host = _ForkingHost(incoming)
+    else:
+        host = _Host(incoming)
+    try:
+        with suppress(BrokenPipeError), outgoing:
+            while job := host.next_job():
+                outgoing.write(json.dumps(host.run(job, scratch)).encode() + b"\n")
+                outgoing.flush()
+    finally:
+        os.chdir(scratch.parent)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _read_job(incoming: BinaryIO) -> Job | None:
+    try:
+        job: Job | None = pickle.load(incoming)
+    except (EOFError, pickle.UnpicklingError):
+        return None
+    return job
+
+
+class _Host:
+    """Starts a new Python for each bot, which works everywhere."""
+
+    def __init__(self, incoming: BinaryIO) -> None:
+        if sys.platform == "win32":
+            system.take_descendants_along()
+        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, args=[incoming], daemon=True).start()
+
+    def _listen(self, incoming: BinaryIO) -> None:
+        while job := _read_job(incoming):
+            self._jobs.put(job)
+        self._jobs.put(None)
+
+    def next_job(self) -> Job | None:
+        return self._jobs.get()
+
+    def _keep_going(self) -> None:
+        # Jobs come one at a time, so any news in mid-game is the end.
+        if not self._jobs.empty():
+            sys.exit()
+
+    def _start(self, setup: Setup) -> BotProcess:
+        return processes.SpawnedBot(setup, self._keep_going)
+
+    def _sweep(self) -> None:
+        """End what the bots' own `close` could not find."""
+
+    def run(self, job: Job, scratch: Path) -> Outcome:
+        bots: dict[int, BotProcess] = {}
+        with ExitStack() as cleanup:
+            folder = Path(tempfile.mkdtemp(dir=scratch))
+            cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+            cleanup.callback(self._sweep)
+
+            def start(player: int) -> BotProcess:
+                bots[player] = self._start(_unpack(job, player, folder / str(player)))
+                cleanup.callback(bots[player].close)
+                return bots[player]
+
+            outcome = _referee(job, start)
+
+        def tidy(text: str, player: int) -> str:
+            """Show the bot's files by the names that its author knows, in valid Unicode."""
+            text = text.replace(f"{folder / str(player)}{os.sep}", "")
+            return text.encode(errors="backslashreplace").decode()
+
+        output = [
+            tidy(bots[player].output(), player) if player in bots else "" for player in (1, 2)
+        ]
+        if any(output):
+            outcome["output"] = output
+        if forfeit := outcome.get("forfeit"):
+            forfeit["message"] = tidy(forfeit["message"], forfeit["player"])
+            forfeit["traceback"] = tidy(forfeit["traceback"], forfeit["player"])
+        return outcome
+
+
+if sys.platform == "linux":
+
+    class _ForkingHost(_Host):
+        """Forks each bot. It never starts a thread, so that forking is safe."""
+
+        def __init__(self, incoming: BinaryIO) -> None:
+            self._incoming = incoming
+            system.adopt_orphans()
+            gc.freeze()  # A collection in a bot would otherwise copy every page of the host.
+
+        def next_job(self) -> Job | None:
+            return _read_job(self._incoming)
+
+        def _keep_going(self) -> None:
+            if select.select([self._incoming], [], [], 0)[0]:
+                sys.exit()
+
+        def _start(self, setup: Setup) -> BotProcess:
+            return processes.ForkedBot(setup, self._keep_going)
+
+        def _sweep(self) -> None:
+            processes.end_orphans()
+
+
+def _unpack(job: Job, player: int, folder: Path) -> Setup:
+    """Give the bot its own copy of its files, so that nothing it writes reaches the next game."""
+    folder.mkdir()
+    entry = job.entries[player]
+    for name, content in entry.program.files.items():
+        path = folder / name
+        if "/" in name:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        path.chmod(0o700)  # It may be a program that the bot runs.
+    return Setup(entry, folder, job.pickled_start, job.opening, job.limits)
+
+
+def _referee(job: Job, start_bot: Callable[[int], BotProcess]) -> Outcome:
+    state = state_from_data(job.rules).after_moves(job.opening)
+    moves, seconds = list(job.opening), [0.0] * len(job.opening)
+    outcome: Outcome = {"moves": moves, "seconds": seconds}
+    last_ply = None if job.plies is None else len(moves) + job.plies
+    bots, seen = {}, dict.fromkeys(job.entries, len(moves))
+    try:
+        for player in job.entries:
+            bots[player] = start_bot(player)
+            bots[player].wait_until_loaded()
+        while not state.is_over and len(moves) != last_ply:
+            player = state.to_move
+            began = time.perf_counter()
+            reply = bots[player].ask(moves[seen[player] :])
+            taken = time.perf_counter() - began
+            seen[player] = len(moves)
+            if reply.get("resign"):
+                outcome["resigned"] = player
+                break
+            state = _after(state, reply.get("move"))
+            moves.append(reply["move"])
+            seconds.append(round(taken, 4))
+    except BotError as error:
+        outcome["forfeit"] = {
+            "player": player,
+            "kind": error.kind,
+            "message": error.message,
+            "position": str(state),
+            "traceback": error.traceback,
+        }
+    return outcome
+
+
+def _after(state: Any, move: object) -> Any:
+    """Play a move that the bot's own process has checked, but has no authority to vouch for."""
+    if type(move) is int:
+        with suppress(ValueError):
+            return state.after(move)
+    raise BotError("move", "sent the referee something that is no legal move")

@@ -1,0 +1,156 @@
+"""`games.jsonl`: a line for each finished game, from which a tournament resumes.
+
+A line is a record in the JSON form that `load` reads, with one more member, `tournament`. Lines
+are only ever added. Those of bots that have changed or left stay, and are passed over.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from .._formats import record_json
+from .._record import Record
+from .jobs import Forfeit
+
+FILE_NAME = "games.jsonl"
+VERSION = 1
+
+_LOCK_NAME = ".lock"
+# A POSIX lock belongs to a whole process, so it cannot keep two of its threads apart.
+_held_here: dict[Path, object] = {}
+
+
+class GameKey(NamedTuple):
+    """What makes a game the same game in a later run."""
+
+    players: tuple[str, ...]
+    digests: tuple[str, ...]
+    round: int
+
+
+class GameLog:
+    """The games so far. `add` also appends to the file, if there is one."""
+
+    def __init__(self, rules: dict[str, Any], file: BinaryIO | None = None) -> None:
+        self.games: dict[GameKey, Record[Any]] = {}
+        self._rules, self._file = rules, file
+
+    def add(self, key: GameKey, record: Record[Any]) -> None:
+        """Keep a finished game."""
+        self.games[key] = record
+        if self._file:
+            details = {"version": VERSION, "round": key.round, "digests": key.digests}
+            data = record_json.to_data(record) | {"tournament": details | self._rules}
+            self._file.write(json.dumps(data, separators=(",", ":")).encode() + b"\n")
+            self._file.flush()
+
+    def resume(self, path: Path, start: dict[str, Any]) -> None:
+        """Read the file's games, and drop a last line that a crash cut short."""
+        assert self._file
+        self._file.seek(0)
+        intact, ends_line, torn = 0, True, None
+        for number, line in enumerate(self._file, 1):
+            if torn and line.strip():
+                raise ValueError(f"{path}, line {torn} is damaged: delete it to replay that game")
+            if line.strip():
+                try:
+                    data = record_json.parse(line)
+                except ValueError:
+                    torn = number
+                else:
+                    self._take(data, start, path, number)
+            if not torn:
+                intact, ends_line = intact + len(line), line.endswith(b"\n")
+        self._file.truncate(intact)
+        if not ends_line:
+            self._file.write(b"\n")
+
+    def _take(self, data: Any, start: dict[str, Any], path: Path, number: int) -> None:
+        try:
+            details = data["tournament"]
+            if details["version"] != VERSION:
+                raise ValueError(
+                    f"it has version {details['version']!r}, and this linkstone reads {VERSION}"
+                )
+            record = record_json.from_data(data)
+            self.games[GameKey(record.players, tuple(details["digests"]), details["round"])] = (
+                record
+            )
+            _check_info(record)
+            earlier = {name: details[name] for name in self._rules}
+        except (KeyError, TypeError):
+            raise ValueError(f"{path}, line {number} is not a game of a tournament") from None
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
+        if data["start"] != start:
+            then, now = repr(record.start), repr(record_json.state_from_data(start))
+            raise _other_rules(path, "start", then, now)
+        for name, value in self._rules.items():
+            if earlier[name] != value:
+                raise _other_rules(path, name, earlier[name], value)
+
+
+def _check_info(record: Record[Any]) -> None:
+    """Raise a `KeyError` or `TypeError` for what the report could not show."""
+    _, _ = record.info.get("output", ("", ""))
+    if record.reason == "unfinished":
+        raise TypeError
+    if record.reason == "forfeit" or "forfeit" in record.info:
+        player, *texts = (record.info["forfeit"][name] for name in Forfeit.__annotations__)
+        if player not in (1, 2) or not all(isinstance(text, str) for text in texts):
+            raise TypeError
+
+
+def _other_rules(path: Path, name: str, then: object, now: object) -> ValueError:
+    return ValueError(
+        f"the games in {path} were played under other rules, with {name}={then} and not {now}: "
+        "go on with the same rules, or choose another folder for out"
+    )
+
+
+@contextmanager
+def open_log(out: Path | None, start: Any, rules: dict[str, Any]) -> Iterator[GameLog]:
+    """Give the log in the folder `out`, which no other run can use meanwhile."""
+    if out is None:
+        yield GameLog(rules)
+        return
+    if out.exists() and not out.is_dir():
+        raise ValueError(f"out must be a folder, but {out} is a file")
+    out.mkdir(parents=True, exist_ok=True)
+    with _locked(out), open(out / FILE_NAME, "a+b") as file:
+        log = GameLog(rules, file)
+        log.resume(out / FILE_NAME, record_json.state_to_data(start))
+        yield log
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Hold a lock that the system frees when this process dies, and that no fork inherits."""
+    busy = ValueError(f"another tournament is running in {folder}: wait, or choose another folder")
+    path = folder.resolve() / _LOCK_NAME
+    if _held_here.setdefault(path, busy) is not busy:
+        raise busy
+    try:
+        with open(path, "ab") as file:
+            try:
+                if sys.platform == "win32":
+                    import msvcrt
+
+                    msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                else:
+                    import fcntl
+
+                    fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except (BlockingIOError, PermissionError):
+                raise busy from None
+            yield
+    finally:
+        del _held_here[path]

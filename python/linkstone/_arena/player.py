@@ -1,0 +1,190 @@
+"""Inside a bot's process: load the bot, then answer each line of moves with a line of JSON."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import pickle
+import random
+import reprlib
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+from typing import Any, BinaryIO, NoReturn
+
+import numpy.random
+import psutil
+
+from .._bots import ResignationError, load_bot_file, make_bot, with_time_limit
+from .._states import copier
+from . import system
+from .jobs import BotError, Entry, Limits
+
+SETUP_FILE = "setup.pickle"
+MAX_MESSAGE_LENGTH = 300
+MAX_TRACEBACK_LENGTH = 3000
+
+_FRAMES_AT_EACH_END = 5
+_PACKAGE = str(Path(__file__).absolute().parents[1]) + os.sep
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a bot's process knows."""
+
+    entry: Entry
+    folder: Path  # Its working directory, which holds its files.
+    pickled_start: bytes
+    opening: tuple[int, ...]
+    limits: Limits
+
+
+def main() -> NoReturn:
+    """Serve in a process that was started afresh."""
+    if sys.platform == "win32":
+        system.take_descendants_along()
+    else:
+        os.setpgid(0, 0)
+    serve(pickle.loads(Path(SETUP_FILE).read_bytes()))
+
+
+def serve(setup: Setup) -> NoReturn:
+    """Play one game over the standard pipes."""
+    commands, replies = system.take_standard_pipes()
+    # Line by line, so that what it printed last is not lost when it is killed.
+    sys.stdout = sys.stderr = open(  # noqa: SIM115 (for the life of the process)
+        1, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False
+    )
+    reply = _replier(replies)
+    _prepare(setup, reply)
+    try:
+        state = pickle.loads(setup.pickled_start).after_moves(setup.opening)
+        copy, choose = copier(state), _load(setup)
+        reply({"ready": True})
+        for line in commands:
+            for move in line.split():
+                state = state.after(int(move))
+            reply({"move": _checked(state, choose(copy(state)))})
+    except ResignationError:
+        reply({"resign": True})
+    except BaseException as error:
+        _lift_memory_limit()
+        fault = error if isinstance(error, BotError) else _explain(error, setup.limits)
+        reply(
+            {
+                "fault": fault.kind,
+                "message": fault.message[:MAX_MESSAGE_LENGTH],
+                "traceback": fault.traceback[-MAX_TRACEBACK_LENGTH:],
+            }
+        )
+    commands.read()  # Stay, so that the host can still find this process's children.
+    os._exit(0)
+
+
+def _replier(replies: BinaryIO) -> Callable[[dict[str, Any]], None]:
+    pid, printed = os.getpid(), sys.stdout
+
+    def reply(message: dict[str, Any]) -> None:
+        if os.getpid() != pid:  # The bot forked, and both halves returned.
+            os._exit(0)
+        with suppress(OSError, ValueError, RuntimeError):  # Closed by the bot, or in mid-print.
+            printed.flush()
+        replies.write(json.dumps(message).encode() + b"\n")
+        replies.flush()
+
+    return reply
+
+
+def _prepare(setup: Setup, reply: Callable[[dict[str, Any]], None]) -> None:
+    faulthandler.enable()
+    program = setup.entry.program
+    os.chdir((setup.folder / program.source).parent if program.files else setup.folder)
+    sys.dont_write_bytecode = True
+    random.seed(setup.entry.seed)
+    numpy.random.seed(setup.entry.seed % 2**32)
+    if sys.platform != "win32":
+        import resource
+
+        def tell_where(_: int, frame: FrameType | None) -> None:
+            reply({"stack": _format(traceback.extract_stack(frame))[-MAX_TRACEBACK_LENGTH:]})
+
+        signal.signal(signal.SIGUSR1, tell_where)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux" and setup.limits.memory_mb:
+        # The host watches memory too, but this stops a greedy line at once, with a traceback.
+        # Unlike RLIMIT_AS it ignores the address space that libraries reserve and never use.
+        wanted = psutil.Process().memory_info().data + (setup.limits.memory_mb << 20)
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if hard == resource.RLIM_INFINITY or wanted < hard:
+            resource.setrlimit(resource.RLIMIT_DATA, (wanted, hard))
+
+
+def _lift_memory_limit() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        resource.setrlimit(resource.RLIMIT_DATA, (hard, hard))
+
+
+def _load(setup: Setup) -> Callable[[Any], Any]:
+    program = setup.entry.program
+    if program.pickled:
+        sys.path += [entry for entry in program.import_path if entry not in sys.path]
+        bot = pickle.loads(program.pickled)
+    elif program.files:
+        bot = load_bot_file(setup.folder / program.source)
+    else:
+        bot = make_bot(program.source, setup.entry.seed)
+    return with_time_limit(bot, setup.limits.seconds)
+
+
+def _checked(state: Any, answer: object) -> int:
+    try:
+        move: int = state._as_move(answer)
+    except (TypeError, ValueError) as error:
+        raise BotError("move", f"returned {reprlib.repr(answer)}: {error}") from None
+    return move
+
+
+def _explain(error: BaseException, limits: Limits) -> BotError:
+    described = traceback.TracebackException.from_exception(error)
+    described.stack = _own_frames(described.stack)
+    text = "".join(described.format())
+    if isinstance(error, MemoryError):
+        return BotError("memory", too_much_memory(limits), text)
+    if isinstance(error, SystemExit):
+        return BotError("exit", f"called exit({reprlib.repr(error.code)})", text)
+    summary = f"{type(error).__name__}: {described}".removesuffix(": ").splitlines()[0]
+    if isinstance(error, EOFError):
+        summary += " (nobody types into a tournament, so a bot cannot use input())"
+    return BotError("exception", f"raised {summary}", text)
+
+
+def too_much_memory(limits: Limits) -> str:
+    """Return the reason for a forfeit on memory."""
+    if limits.memory_mb is None:
+        return "ran out of memory"
+    return f"needed more than {limits.memory_mb} MB of memory"
+
+
+def _own_frames(stack: traceback.StackSummary) -> traceback.StackSummary:
+    """Drop the frames that lead to the bot's first, and the middle of a deep recursion."""
+    ours = (_PACKAGE, "<string>")
+    first = next((i for i, f in enumerate(stack) if not f.filename.startswith(ours)), len(stack))
+    frames = stack[first:]
+    if (cut := len(frames) - 2 * _FRAMES_AT_EACH_END) > 1:
+        gap = traceback.FrameSummary("...", 0, f"{cut} more calls", line="")
+        frames[_FRAMES_AT_EACH_END:-_FRAMES_AT_EACH_END] = [gap]
+    return traceback.StackSummary.from_list(frames)
+
+
+def _format(stack: traceback.StackSummary) -> str:
+    lines = _own_frames(stack).format()
+    return "".join(["It was here (most recent call last):\n", *lines]) if lines else ""

@@ -1,0 +1,232 @@
+"""Getting jobs done: hosts that are kept warm, and executors that spread jobs over them."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import pickle
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Protocol, TypeVar
+
+import psutil
+
+from . import system
+from .jobs import Job, Outcome
+
+K = TypeVar("K")
+
+# How many jobs wait in an executor of unknown size.
+DEFAULT_BACKLOG = 256
+
+_ATTEMPTS = 2
+_IDLE_SECONDS = 1.0
+_STOP_SECONDS = 5.0
+_WAKE_SECONDS = 0.2  # On Windows, Ctrl-C does not end a wait that has no time limit.
+_HOST_ENVIRONMENT = {
+    # A set of strings then has one order in every process, so that seeded bots repeat.
+    "PYTHONHASHSEED": "0",
+    # A game has one core, and a host that forks must have one thread.
+    **dict.fromkeys(
+        ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
+        "1",
+    ),
+}
+
+
+class _Host:
+    """The owner's end of a host process."""
+
+    def __init__(self) -> None:
+        self._scratch = tempfile.mkdtemp(prefix="linkstone-")
+        # Ctrl-C must reach the owner alone, or it would look like the fault of a bot.
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW
+        self._process = subprocess.Popen(
+            system.python_command("host"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self._scratch,
+            env={**os.environ, **_HOST_ENVIRONMENT},
+            start_new_session=True,
+            creationflags=flags,
+        )
+        assert self._process.stdin
+        assert self._process.stdout
+        self._jobs, self._answers = self._process.stdin, self._process.stdout
+
+    def run(self, job: Job) -> Outcome | None:
+        """Return the job's outcome, or `None` if the host has ended."""
+        try:
+            self._jobs.write(pickle.dumps(job))
+            self._jobs.flush()
+            outcome: Outcome = json.loads(self._answers.readline())
+        except (OSError, ValueError):
+            return None
+        return outcome
+
+    def stop(self) -> None:
+        """End the host, in mid-game if need be."""
+        # Closing is not enough where a fork of this process holds the pipe too.
+        with suppress(OSError, ValueError), self._jobs:
+            self._jobs.write(pickle.dumps(None))
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_STOP_SECONDS)
+        if self._process.returncode != 0:
+            self._process.kill()
+            self._end_its_session()
+            self._process.wait()
+        self._answers.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _end_its_session(self) -> None:
+        """Clear up after a host that could not."""
+        if sys.platform != "win32":
+            for pid in psutil.pids():
+                with suppress(OSError):
+                    if pid and os.getsid(pid) == self._process.pid:
+                        os.kill(pid, signal.SIGKILL)
+
+
+class _Hosts:
+    """A host for each thread that is running a job, kept for the next job."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[_Host] = []
+        self._busy: set[_Host] = set()
+        self._closed = False
+
+    def run(self, job: Job) -> Outcome:
+        for _ in range(_ATTEMPTS):
+            with self._lock:
+                if self._closed:
+                    break
+                host = self._idle.pop() if self._idle else _Host()
+                self._busy.add(host)
+            outcome = None
+            try:
+                outcome = host.run(job)
+            finally:
+                with self._lock:
+                    ours = host in self._busy  # Or else `close` has taken it.
+                    self._busy.discard(host)
+                    if ours and outcome is not None:
+                        self._idle.append(host)
+                if ours and outcome is None:
+                    host.stop()
+            if outcome is not None:
+                return outcome
+        raise ChildProcessError(f"the referee's process ended {_ATTEMPTS} times during {job.label}")
+
+    def stop_idle(self) -> None:
+        with self._lock:
+            hosts, self._idle = self._idle, []
+        for host in hosts:
+            host.stop()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._idle += self._busy
+            self._busy.clear()
+        self.stop_idle()
+
+
+class _Lodger(_Hosts):
+    """The hosts in somebody else's worker, which is never told that a run is over."""
+
+    _timer: threading.Timer | None = None
+
+    def run(self, job: Job) -> Outcome:
+        try:
+            return super().run(job)
+        finally:
+            with self._lock:
+                if self._timer:
+                    self._timer.cancel()
+                self._timer = threading.Timer(_IDLE_SECONDS, self.stop_idle)
+                self._timer.daemon = True
+                self._timer.start()
+
+
+_lodgers: dict[int, _Lodger] = {}  # By process, since a forked worker inherits its parent's.
+
+
+def _lodger() -> _Lodger:
+    return _lodgers.setdefault(os.getpid(), _Lodger())
+
+
+def play_game(job: Job) -> Outcome:
+    """Run a job in any executor's worker."""
+    return _lodger().run(job)
+
+
+class Runner(Protocol):
+    """Runs jobs that come with a key each, and yields the outcomes as they finish."""
+
+    def __call__(self, jobs: Iterable[tuple[K, Job]]) -> Iterator[tuple[K, Outcome]]:
+        """Take from `jobs` no faster than the workers need them."""
+
+
+@contextmanager
+def open_runner(workers: int | None, executor: Executor | None) -> Iterator[Runner]:
+    """Run up to `workers` jobs at a time: in `executor`, or else here, by default one a core."""
+    if executor is not None:
+        dispatcher = _Dispatcher(executor, play_game, workers or DEFAULT_BACKLOG)
+        try:
+            yield dispatcher.run
+        finally:
+            dispatcher.cancel()
+            _lodger().stop_idle()
+        return
+    workers = workers or system.count_cores()
+    hosts = _Hosts()
+    with ThreadPoolExecutor(workers, "linkstone") as threads:
+        dispatcher = _Dispatcher(threads, hosts.run, 2 * workers)
+        try:
+            yield dispatcher.run
+        finally:
+            dispatcher.cancel()
+            hosts.close()
+
+
+class _Dispatcher:
+    def __init__(self, executor: Executor, run: Callable[[Job], Outcome], backlog: int) -> None:
+        self._executor, self._run, self._backlog = executor, run, backlog
+        self._pending: set[Future[Outcome]] = set()
+
+    def run(self, jobs: Iterable[tuple[K, Job]]) -> Iterator[tuple[K, Outcome]]:
+        waiting = iter(jobs)
+        keys: dict[Future[Outcome], K] = {}
+        finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+        while True:
+            for key, job in itertools.islice(waiting, self._backlog - len(keys)):
+                future = self._executor.submit(self._run, job)
+                self._pending.add(future)
+                keys[future] = key
+                future.add_done_callback(finished.put)
+                if not finished.empty():  # An executor may run a job as it takes it.
+                    break
+            if not keys:
+                return
+            try:
+                future = finished.get(timeout=_WAKE_SECONDS)
+            except queue.Empty:
+                continue
+            self._pending.discard(future)
+            yield keys.pop(future), future.result()
+
+    def cancel(self) -> None:
+        for future in self._pending:
+            future.cancel()

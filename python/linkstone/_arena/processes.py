@@ -1,0 +1,337 @@
+"""A bot's process as its host sees it: started, timed, measured and ended."""
+
+from __future__ import annotations
+
+import abc
+import json
+import os
+import pickle
+import queue
+import select
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, get_args
+
+import psutil
+
+from . import player, system
+from .jobs import BotError, Fault
+from .player import Setup
+
+# A bot that is told `seconds` and keeps to them still has to return and be heard.
+_GRACE_SECONDS = 0.02
+_GRACE_SHARE = 0.05
+_MAX_OVERTIME_SECONDS = 1.0
+_OVERTIME_STEP_SECONDS = 0.005
+_INSPECTION_SECONDS = 0.05
+_CENSUS_SECONDS = 0.5  # Finding a process's children means reading the whole process table.
+_LAST_WORDS_SECONDS = 0.25
+_CHUNK_BYTES = 1 << 16
+_MAX_REPLY_BYTES = 1 << 16
+
+
+class BotProcess(abc.ABC):
+    """One bot in one game. `keep_going` is called now and then, and may raise to end a wait."""
+
+    def __init__(self, pid: int, setup: Setup, keep_going: Callable[[], None]) -> None:
+        self._pid, self._limits, self._keep_going = pid, setup.limits, keep_going
+        self._replies = self._output = b""
+        self._output_size = 0
+        self._children: list[psutil.Process] = []
+        self._next_census = self._next_inspection = time.monotonic() + _INSPECTION_SECONDS
+
+    @abc.abstractmethod
+    def _write(self, line: bytes) -> None:
+        """Send a line to the bot."""
+
+    @abc.abstractmethod
+    def _read(self, timeout: float) -> None:
+        """Wait for some of the bot's replies or output."""
+
+    @abc.abstractmethod
+    def _exit_code(self) -> int | None:
+        """Return how the process ended, negative for a signal, or `None` while it lives."""
+
+    @abc.abstractmethod
+    def close(self) -> None:
+        """End the process and its children."""
+
+    def _cpu_seconds(self) -> float | None:
+        """Return the processor time used so far, where that is cheap to know."""
+        return None
+
+    def output(self) -> str:
+        """Return the end of what the bot has printed."""
+        text = self._output.decode(errors="replace")
+        cut = self._output_size - len(self._output)
+        return f"[{cut:,} bytes cut]\n{text}" if cut and text else text
+
+    def wait_until_loaded(self) -> None:
+        """Give the bot its time to start."""
+        self._next_reply(self._limits.startup_seconds, "to load")
+        self._pause()
+
+    def ask(self, moves: list[int]) -> dict[str, Any]:
+        """Tell the bot the moves that it has not seen, and return its reply."""
+        with suppress(OSError):  # If it has ended, the wait finds out how.
+            self._write(" ".join(map(str, moves)).encode() + b"\n")
+        if sys.platform != "win32":
+            self._signal_group(signal.SIGCONT)
+        reply = self._next_reply(self._limits.seconds, "for a move")
+        self._pause()
+        return reply
+
+    def _pause(self) -> None:
+        """Keep the bot's threads and children from taking the core while its opponent thinks."""
+        if sys.platform != "win32":
+            self._signal_group(signal.SIGSTOP)
+
+    def _signal_group(self, number: int) -> None:
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._pid, number)
+
+    def _next_reply(self, seconds: float, purpose: str) -> dict[str, Any]:
+        allowed = seconds * (1 + _GRACE_SHARE) + _GRACE_SECONDS
+        cpu_before, now = self._cpu_seconds(), time.monotonic()
+        deadline = now + allowed
+        last_call = deadline + max(seconds, _MAX_OVERTIME_SECONDS)
+        while True:
+            self._read(max(0.0, min(deadline, self._next_inspection) - now))
+            now = time.monotonic()
+            if now >= self._next_inspection:
+                self._inspect(now)
+            late = now >= deadline and not (now < last_call and self._starved(cpu_before, allowed))
+            if late:
+                self._read(0)  # The host may have been the slow one.
+            if (reply := self._take_reply()) is not None:
+                return reply
+            if late:
+                self._raise_if_ended()
+                raise BotError("time", f"took more than {seconds:g} s {purpose}", self._stack())
+            if now >= deadline:
+                deadline = now + _OVERTIME_STEP_SECONDS
+
+    def _starved(self, cpu_before: float | None, allowed: float) -> bool:
+        """Tell whether the bot is late only because other programs have had its core."""
+        cpu = self._cpu_seconds()
+        if cpu is None or cpu_before is None or cpu - cpu_before >= allowed:
+            return False
+        return psutil.Process(self._pid).status() in (
+            psutil.STATUS_RUNNING,
+            psutil.STATUS_DISK_SLEEP,
+        )
+
+    def _take_reply(self) -> dict[str, Any] | None:
+        line, complete, rest = self._replies.partition(b"\n")
+        if not complete and len(line) <= _MAX_REPLY_BYTES:
+            return None
+        self._replies = rest
+        try:
+            reply = json.loads(line)
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict):
+            raise BotError("move", "wrote into the referee's pipe")
+        if reply.get("fault") in get_args(Fault):
+            raise BotError(reply["fault"], str(reply.get("message")), str(reply.get("traceback")))
+        return reply
+
+    def _keep_output(self, data: bytes) -> None:
+        self._output_size += len(data)
+        kept = self._output + data
+        self._output = kept[max(0, len(kept) - self._limits.output_bytes) :]
+
+    def _inspect(self, now: float) -> None:
+        self._next_inspection = now + _INSPECTION_SECONDS
+        self._keep_going()
+        self._raise_if_ended()
+        if now >= self._next_census:
+            self._next_census = now + _CENSUS_SECONDS
+            self._count_children()
+        if self._limits.memory_mb and self._memory() > self._limits.memory_mb << 20:
+            raise BotError("memory", player.too_much_memory(self._limits))
+
+    def _count_children(self) -> None:
+        with suppress(psutil.Error):
+            found = psutil.Process(self._pid).children(recursive=True)
+            self._children = [*{*found, *filter(psutil.Process.is_running, self._children)}]
+
+    def _memory(self) -> int:
+        """Return the bytes that the bot and its children hold beyond an idle Python's each."""
+        idle, total = psutil.Process().memory_info().rss, 0
+        for pid in (self._pid, *(child.pid for child in self._children)):
+            with suppress(psutil.Error):
+                total += max(0, psutil.Process(pid).memory_info().rss - idle)
+        return total
+
+    def _raise_if_ended(self) -> None:
+        code = self._exit_code()
+        if code is None:
+            return
+        if code >= 0:
+            raise BotError("exit", f"ended its process with exit code {code}")
+        raise BotError("exit", f"crashed: {signal.strsignal(-code)} (signal {-code})")
+
+    def _stack(self) -> str:
+        """Ask a bot that is out of time where it is. One that is inside C code cannot say."""
+        if sys.platform == "win32":
+            return ""
+        os.kill(self._pid, signal.SIGUSR1)
+        deadline = time.monotonic() + _LAST_WORDS_SECONDS
+        with suppress(BotError):
+            while (left := deadline - time.monotonic()) > 0:
+                self._read(left)
+                if (reply := self._take_reply()) is not None:
+                    return str(reply.get("stack", ""))
+        return ""
+
+
+class SpawnedBot(BotProcess):
+    """A bot in a newly started Python. Threads read its pipes, which Windows cannot poll."""
+
+    def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
+        (setup.folder.parent / player.SETUP_FILE).write_bytes(pickle.dumps(setup))
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            system.python_command("player"),
+            bufsize=0,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            cwd=setup.folder.parent,
+        )
+        super().__init__(self._process.pid, setup, keep_going)
+        self._arrivals: queue.Queue[bytes] = queue.Queue()
+        self._readers = [
+            threading.Thread(target=self._drain, args=route, daemon=True)
+            for route in (
+                (self._process.stdout, self._arrivals.put),
+                (self._process.stderr, self._keep_output),
+            )
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    @staticmethod
+    def _drain(pipe: IO[bytes], keep: Callable[[bytes], None]) -> None:
+        with pipe:
+            while data := pipe.read(_CHUNK_BYTES):
+                keep(data)
+
+    def _write(self, line: bytes) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(line)
+
+    def _read(self, timeout: float) -> None:
+        with suppress(queue.Empty):
+            self._replies += self._arrivals.get(timeout=timeout)
+
+    def _exit_code(self) -> int | None:
+        return self._process.poll()
+
+    def close(self) -> None:
+        """End the process, its group, and every descendant that has been seen."""
+        if self._process.poll() is None:
+            self._count_children()
+        if sys.platform != "win32":
+            self._signal_group(signal.SIGKILL)
+        self._process.kill()
+        for child in self._children:
+            with suppress(psutil.Error):
+                child.kill()
+        self._process.wait()
+        assert self._process.stdin
+        self._process.stdin.close()
+        for reader in self._readers:
+            reader.join(_LAST_WORDS_SECONDS)
+
+
+if sys.platform == "linux":
+    _MAX_HOST_DESCRIPTORS = 64
+
+    class ForkedBot(BotProcess):
+        """A bot in a copy of the host, which has one thread and has done the slow imports."""
+
+        def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
+            their_input, self._commands = os.pipe()
+            self._reply_pipe, their_replies = os.pipe()
+            self._output_pipe, their_output = os.pipe()
+            theirs = their_input, their_replies, their_output
+            pid = os.fork()
+            if pid == 0:
+                self._become_bot(setup, theirs)
+            os.setpgid(pid, pid)
+            for descriptor in theirs:
+                os.close(descriptor)
+            super().__init__(pid, setup, keep_going)
+            self._cpu_clock = ~pid << 3 | 2  # What clock_getcpuclockid(3) computes.
+            self._pipes = select.poll()
+            self._pipes.register(self._reply_pipe, select.POLLIN)
+            self._pipes.register(self._output_pipe, select.POLLIN)
+
+        @staticmethod
+        def _become_bot(setup: Setup, standard_streams: tuple[int, ...]) -> None:
+            try:
+                os.setpgid(0, 0)
+                system.end_with_parent()
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                for number, descriptor in enumerate(standard_streams):
+                    os.dup2(descriptor, number)
+                os.closerange(len(standard_streams), _MAX_HOST_DESCRIPTORS)
+                player.serve(setup)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)  # Never return into the host's code.
+
+        def _write(self, line: bytes) -> None:
+            os.write(self._commands, line)
+
+        def _read(self, timeout: float) -> None:
+            for pipe, _ in self._pipes.poll(timeout * 1000):
+                data = os.read(pipe, _CHUNK_BYTES)
+                if not data:
+                    self._pipes.unregister(pipe)
+                elif pipe == self._reply_pipe:
+                    self._replies += data
+                else:
+                    self._keep_output(data)
+
+        def _cpu_seconds(self) -> float | None:
+            try:
+                return time.clock_gettime(self._cpu_clock)
+            except OSError:
+                return None
+
+        def _exit_code(self) -> int | None:
+            # Left unreaped, its number cannot pass to a stranger whom `close` would then kill.
+            ended = os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            if ended is None:
+                return None
+            return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
+
+        def close(self) -> None:
+            """End the process and its group. `end_orphans` finds those who left the group."""
+            self._signal_group(signal.SIGKILL)
+            os.kill(self._pid, signal.SIGKILL)
+            os.waitpid(self._pid, 0)
+            self._read(0)
+            for descriptor in (self._commands, self._reply_pipe, self._output_pipe):
+                os.close(descriptor)
+
+    def end_orphans() -> None:
+        """Kill and reap all that bots have left behind, which `adopt_orphans` made ours."""
+        with suppress(ChildProcessError):  # Raised once there is no child at all.
+            while True:
+                if os.waitpid(-1, os.WNOHANG)[0]:
+                    continue
+                for orphan in psutil.Process().children(recursive=True):
+                    with suppress(psutil.Error):
+                        orphan.kill()

@@ -1,0 +1,122 @@
+"""Positions whose right moves are known, drawn from a seed alone.
+
+They are chosen by counts of cells and never by the clock, so a student's laptop and the grader's
+machine ask the same questions.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from .._native import HexState, Solver
+
+Moves = tuple[int, ...]
+
+# The search for a topic's positions ends after this many games or moves, whatever it has found.
+_GAMES_PER_PUZZLE = 100
+_MOVES_PER_PUZZLE = 10_000
+_MAX_CELLS_TO_FILL = 256  # On a larger board, somebody wins long before it is nearly full.
+# How many cells are empty in the positions that the solver judges.
+_ENDGAME_CELLS = 12
+_MIDDLE_GAME_CELLS = 24
+_HEX_MIDDLE_GAME_CELLS = 18
+
+
+class Puzzle(NamedTuple):
+    """The moves that lead to a position, and the answers that count as right."""
+
+    moves: Moves
+    right: Moves
+
+
+def draw_puzzles(start: Any, count: int, seed: int) -> dict[str, list[Puzzle]]:
+    """Return up to `count` puzzles by topic. A topic that this game does not offer is left out."""
+    solver = Solver()
+
+    def best_moves(state: Any) -> Moves:
+        if state.winning_moves(1) or state.winning_moves(2):
+            return ()  # The first two topics ask about these.
+        scores = {move: solution.score for move, solution in solver.analyze(state).items()}
+        results = {move: (score > 0) - (score < 0) for move, score in scores.items()}
+        best = max(results.values())
+        return tuple(move for move, result in results.items() if result == best)
+
+    cells = math.prod(start.shape)
+    middle = _HEX_MIDDLE_GAME_CELLS if isinstance(start, HexState) else _MIDDLE_GAME_CELLS
+    topics: dict[str, tuple[int | None, Callable[[Any], Moves]]] = {
+        "Win at once": (None, lambda state: state.winning_moves(state.to_move)),
+        "Stop a win": (None, _blocking_moves),
+    }
+    if cells <= _MAX_CELLS_TO_FILL and not isinstance(start, HexState):
+        topics["Endgame"] = cells - min(_ENDGAME_CELLS, cells // 2), best_moves
+        topics["Middle game"] = cells - min(middle, 3 * cells // 4), best_moves
+    drawn = {
+        topic: _draw(start, count, random.Random(f"{seed} {topic}"), ply, right_moves)
+        for topic, (ply, right_moves) in topics.items()
+    }
+    return {topic: puzzles for topic, puzzles in drawn.items() if puzzles}
+
+
+def _draw(
+    start: Any, count: int, rng: random.Random, ply: int | None, right_moves: Callable[[Any], Moves]
+) -> list[Puzzle]:
+    """Take one position from each game: the one at `ply`, or else the first that is a puzzle."""
+    puzzles: dict[object, Puzzle] = {}
+    moves_left = count * _MOVES_PER_PUZZLE
+    for _ in range(count * _GAMES_PER_PUZZLE):
+        if len(puzzles) == count or moves_left <= 0:
+            break
+        for moves, state in _game(start, rng, _any_move if ply is None else _quiet_move):
+            moves_left -= 1
+            if ply is not None and state.ply < ply:
+                continue
+            right = right_moves(state)
+            is_puzzle = 0 < 2 * len(right) <= len(state.legal_moves())  # Guessing must not pay.
+            if is_puzzle:
+                puzzles[state.key] = Puzzle(tuple(moves), right)
+            if is_puzzle or ply is not None:
+                break
+    return list(puzzles.values())
+
+
+def _game(
+    start: Any, rng: random.Random, choose: Callable[[Any, random.Random], int | None]
+) -> Iterator[tuple[list[int], Any]]:
+    moves: list[int] = []
+    state = start
+    while not state.is_over:
+        yield moves, state
+        if (move := choose(state, rng)) is None:
+            return
+        moves.append(move)
+        state = state.after(move)
+
+
+def _any_move(state: Any, rng: random.Random) -> int:
+    move: int = rng.choice(state.legal_moves())
+    return move
+
+
+def _quiet_move(state: Any, rng: random.Random) -> int | None:
+    """Keep the game going: hand over no win, and if possible threaten none."""
+    moves: list[int] = list(state.legal_moves())
+    rng.shuffle(moves)
+    threat = None
+    for move in moves:
+        after = state.after(move)
+        if not after.is_over and not after.winning_moves(after.to_move):
+            if not after.winning_moves(state.to_move):
+                return move
+            threat = move
+    return threat
+
+
+def _blocking_moves(state: Any) -> Moves:
+    other = 3 - state.to_move
+    if state.winning_moves(state.to_move):
+        return ()
+    threats: Moves = state.winning_moves(other)
+    return tuple(move for move in threats if not state.after(move).winning_moves(other))

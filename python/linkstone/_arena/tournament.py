@@ -1,0 +1,164 @@
+"""A round robin in which every bot has a process of its own."""
+
+from __future__ import annotations
+
+import os
+import sys
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from .._bots import Bots, BotSource, name_bots
+from .._match import MAX_GAMES
+from .._native import checked_int
+from .._protocol import State
+from .._record import Record
+from .._results import Results
+from .._schedule import Fixture, round_robin
+from .._terminal import printable, progress_bar
+from .arena import MAX_WORKERS, Arena, checked_limits, round_of
+from .jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_STARTUP_SECONDS
+from .log import GameKey, GameLog, open_log
+from .pool import Runner, open_runner
+from .report import write_report, write_standings
+from .submissions import read_class
+
+
+def tournament(
+    start: State,
+    bots: Bots | str | os.PathLike[str],
+    games: SupportsIndex = 2,
+    seconds: float = 1.0,
+    opening_plies: SupportsIndex = 2,
+    seed: SupportsIndex = 0,
+    out: str | os.PathLike[str] | None = None,
+    workers: SupportsIndex | None = None,
+    executor: Executor | None = None,
+    *,
+    yardsticks: Bots = (),
+    memory_mb: SupportsIndex | None = DEFAULT_MEMORY_MB,
+    startup_seconds: float = DEFAULT_STARTUP_SECONDS,
+    output_bytes: SupportsIndex = DEFAULT_OUTPUT_BYTES,
+) -> Results:
+    """Play `games` games between every two bots, and return their `Results`.
+
+    `bots` is a class's folder, or a list or mapping of functions, files, folders and built-in
+    names. `yardsticks` are further bots, to play beside a folder's. Seats and openings are as in
+    `match`; `seed` also seeds `random` and numpy for each bot.
+
+    Each bot starts each game in a new process. It has `startup_seconds` to load, `seconds` for a
+    move and `memory_mb` to use, and the last `output_bytes` that it prints are kept. A bot that
+    breaks a limit, raises or moves illegally forfeits that game, and the record's
+    `info["forfeit"]` says why. This contains accidents: it is no sandbox for hostile code.
+
+    The folder `out` gets `games.jsonl`, `standings.csv` and `report.html`. A later call with the
+    same `out` plays only the games that are missing. `workers` games run at once, by default one
+    for each core, or in any `concurrent.futures.Executor`.
+
+    >>> from linkstone import Connect4
+    >>> def sloppy(state):
+    ...     return 7
+    >>> results = tournament(Connect4(), [sloppy, "easy"])
+    >>> [(standing.name, standing.forfeits) for standing in results.standings]
+    [('easy', 0), ('sloppy', 2)]
+    """
+    limits = checked_limits(seconds, startup_seconds, memory_mb, output_bytes)
+    arena = Arena(start, limits, opening_plies, seed)
+    games = checked_int("games", games, 1, MAX_GAMES)
+    workers = None if workers is None else checked_int("workers", workers, 1, MAX_WORKERS)
+    if not isinstance(executor, Executor | None):
+        advice = ": pass its get_executor()" if hasattr(executor, "get_executor") else ""
+        raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}{advice}")
+    if not isinstance(out, str | os.PathLike | None):
+        raise TypeError(f"out must be a folder's path, not {out!r}")
+    folder = None if out is None else Path(out)
+    arena.enter(_gather(bots, yardsticks, folder))
+    names = list(arena.programs)
+    if (total := games * len(names) * (len(names) - 1) // 2) > MAX_GAMES:
+        raise ValueError(f"a tournament may have {MAX_GAMES:,} games, not {total:,}")
+    schedule = {
+        GameKey(f.players, tuple(arena.programs[n].digest for n in f.players), round_of(f)): f
+        for f in round_robin(arena.start, names, 2, games, arena.opening_plies, arena.seed)
+    }
+    rules = {
+        "seconds": limits.seconds,
+        "memory_mb": limits.memory_mb,
+        "opening_plies": arena.opening_plies,
+        "seed": arena.seed,
+    }
+    with open_log(folder, arena.start, rules) as log:
+        with open_runner(workers, executor) as run:
+            _play_missing(arena, schedule, log, run)
+        results = Results([log.games[key] for key in schedule if key in log.games], names)
+        if folder:
+            write_standings(results, folder / "standings.csv")
+            write_report(results, arena, folder / "report.html")
+    return results
+
+
+def _gather(
+    bots: Bots | str | os.PathLike[str], yardsticks: Bots, out: Path | None
+) -> dict[str, BotSource]:
+    extra = name_bots(yardsticks)
+    named: dict[str, BotSource] = {}
+    where = ""
+    if isinstance(bots, str | os.PathLike):
+        if not os.path.isdir(bots):
+            raise ValueError(f"bots must be a folder, a list or a mapping: {bots} is no folder")
+        submissions, skipped = read_class(Path(bots), extra, out)
+        for name, why in skipped.items():
+            _tell(f"Skipping {name}: {why}.")
+        named.update(submissions)
+        where = f" in {bots}"
+        if not named:
+            raise ValueError(f"there are no bots{where}: each is a .py file or a folder with one")
+    else:
+        named = name_bots(bots)
+    if shared := named.keys() & extra.keys():
+        raise ValueError(f"{min(shared)!r} is the name of both a bot and a yardstick")
+    named.update(extra)
+    if len(named) < 2:
+        raise ValueError(f"a tournament needs at least 2 bots, but there is {len(named)}{where}")
+    return named
+
+
+def _play_missing(
+    arena: Arena, schedule: dict[GameKey, Fixture], log: GameLog, run: Runner
+) -> None:
+    # A bot that could not load gets another try: its package may be installed by now.
+    missing = {
+        key: fixture
+        for key, fixture in schedule.items()
+        if key not in log.games or _is_walkover(log.games[key])
+    }
+    needed = {name for key in missing for name in key.players}
+    arena.try_loading([name for name in arena.programs if name in needed], run)
+    for name in arena.programs:
+        if name in arena.failures:
+            message = arena.failures[name]["message"]
+            _tell(f"{name} cannot load, and forfeits its games: {message}")
+    playable = {}
+    for key, fixture in missing.items():
+        absent = [player for player, name in enumerate(key.players, 1) if name in arena.failures]
+        if not absent:
+            playable[key] = fixture
+        elif len(absent) == 2:  # Nobody could have won.
+            log.games.pop(key, None)
+        else:
+            record = arena.record(fixture, arena.walkover(fixture, absent[0]))
+            if log.games.get(key) != record:
+                log.add(key, record)
+    if kept := len(schedule) - len(missing):
+        _tell(f"Resuming: {kept:,} games are in the log, and {len(playable):,} are left to play.")
+    with progress_bar("Playing", len(playable)) as advance:
+        for key, outcome in run((key, arena.game(fixture)) for key, fixture in playable.items()):
+            log.add(key, arena.record(playable[key], outcome))
+            advance()
+
+
+def _is_walkover(record: Record[Any]) -> bool:
+    return bool(record.info.get("forfeit", {}).get("kind") == "load")
+
+
+def _tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)

@@ -1,0 +1,73 @@
+"""`linkstone grade`: one submission's score, for its author and for Gradescope."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .._arena.jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_STARTUP_SECONDS
+from .._bots import name_bots
+from .._native import checked_int
+from .._terminal import printable
+from .errors import fail, usage_errors
+from .options import GameOptions, with_game_options
+from .tournament import ArenaSeed, MemoryMb, MoveSeconds, OpeningPlies, StartupSeconds, Workers
+
+_LADDER = ("random", "easy", "medium", "hard")
+_MAX_COUNT = 10_000
+
+
+@with_game_options
+def grade(
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", help="A Python file, a folder, or a built-in name.")
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="Where to write the results for Gradescope.")
+    ] = Path("results.json"),
+    game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
+    ladder: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BOT", help=f"An opponent; repeat for more. [default: {', '.join(_LADDER)}]"
+        ),
+    ] = None,
+    games: Annotated[int, typer.Option(metavar="N", help="The games against each opponent.")] = 10,
+    positions: Annotated[int, typer.Option(metavar="N", help="The positions of each topic.")] = 20,
+    seconds: MoveSeconds = 1.0,
+    startup_seconds: StartupSeconds = DEFAULT_STARTUP_SECONDS,
+    memory_mb: MemoryMb = DEFAULT_MEMORY_MB,
+    opening_plies: OpeningPlies = 2,
+    seed: ArenaSeed = 0,
+    workers: Workers = None,
+) -> None:
+    """Score a bot out of 100, in games and on positions whose right moves are known."""
+    from .._arena import grading
+    from .._arena.arena import MAX_WORKERS, Arena, checked_limits
+
+    start = game.start()
+    if out.is_dir() or not out.parent.is_dir():
+        fail(f"cannot write {out}: it must be a file in a folder that exists")
+    if out.suffix.lower() != ".json":
+        fail(f"--out must name a .json file, not {out}")
+    with usage_errors():
+        limits = checked_limits(seconds, startup_seconds, memory_mb, DEFAULT_OUTPUT_BYTES)
+        results = grading.grade(
+            Arena(start, limits, opening_plies, seed),
+            bot,
+            name_bots(ladder or _LADDER),
+            checked_int("games", games, 1, _MAX_COUNT),
+            checked_int("positions", positions, 0, _MAX_COUNT),
+            None if workers is None else checked_int("workers", workers, 1, MAX_WORKERS),
+        )
+        out.write_text(json.dumps(results, indent=2) + "\n")
+    sections = [results["output"]]
+    for part in results["tests"]:
+        heading = f"{part['name']}: {part['score']:g} / {part['max_score']:g}"
+        sections.append(f"{heading}\n{textwrap.indent(part['output'], '    ')}")
+    sections.append(f"Score: {results['score']:g} / 100, written to {out}")
+    typer.echo("\n".join(map(printable, "\n\n".join(sections).splitlines())))

@@ -1,0 +1,126 @@
+"""`linkstone tournament`: a whole class's bots against each other."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .._arena.jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_STARTUP_SECONDS
+from .._bots import is_built_in
+from .._terminal import printable
+from .errors import fail, usage_errors
+from .options import BOT_HELP, GameOptions, with_game_options
+
+MoveSeconds = Annotated[float, typer.Option(metavar="TIME", help="The time limit for a move.")]
+StartupSeconds = Annotated[
+    float, typer.Option(metavar="TIME", help="The time limit for loading a bot, in each game.")
+]
+MemoryMb = Annotated[int, typer.Option(metavar="N", help="The memory limit for a bot.")]
+OpeningPlies = Annotated[
+    int, typer.Option(metavar="N", help="How many random moves each game starts with.")
+]
+ArenaSeed = Annotated[
+    int, typer.Option(metavar="N", help="Draws the openings, and seeds the bots' random numbers.")
+]
+Workers = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="How many games run at once. [default: one for each core]"),
+]
+
+_CONNECT_SECONDS = 10
+
+
+@with_game_options
+def tournament(
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOTS",
+            help=f"A class's folder and any further bots, or just bots: each {BOT_HELP}.",
+        ),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="Where to keep games.jsonl, standings.csv and report.html, and to resume from.",
+        ),
+    ] = None,
+    game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
+    games: Annotated[int, typer.Option(metavar="N", help="The games for each pairing.")] = 2,
+    seconds: MoveSeconds = 1.0,
+    startup_seconds: StartupSeconds = DEFAULT_STARTUP_SECONDS,
+    memory_mb: MemoryMb = DEFAULT_MEMORY_MB,
+    output_bytes: Annotated[
+        int, typer.Option(metavar="N", help="How much to keep of what a bot prints in a game.")
+    ] = DEFAULT_OUTPUT_BYTES,
+    opening_plies: OpeningPlies = 2,
+    seed: ArenaSeed = 0,
+    workers: Workers = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Play a round robin of a folder's bots, each in a process of its own."""
+    from .._arena.tournament import tournament as run
+
+    start = game.start()
+    is_class = len(bots) == 1 or (Path(bots[0]).is_dir() and not is_built_in(bots[0]))
+    try:
+        with usage_errors(), _cluster(scheduler) as (executor, backlog):
+            results = run(
+                start,
+                bots[0] if is_class else bots,
+                games,
+                seconds,
+                opening_plies,
+                seed,
+                out,
+                backlog if workers is None else workers,
+                executor,
+                yardsticks=bots[1:] if is_class else (),
+                memory_mb=memory_mb,
+                startup_seconds=startup_seconds,
+                output_bytes=output_bytes,
+            )
+    except KeyboardInterrupt:
+        if out:
+            typer.echo("Stopped. The same command goes on from here.", err=True)
+        raise
+    typer.echo(repr(results))
+    if out:
+        typer.echo(printable(f"See {out / 'report.html'} and {out / 'standings.csv'}."), err=True)
+    elif any(standing.forfeits for standing in results.standings):
+        typer.echo("Add --out FOLDER for a report with the cause of each forfeit.", err=True)
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]]:
+    """Give a Dask cluster's executor, and how many games keep it busy."""
+    if address is None:
+        yield None, None
+        return
+    try:
+        distributed = importlib.import_module("distributed")
+    except ImportError:
+        fail("--scheduler needs Dask: pip install 'linkstone[dask]'")
+    from .._arena.pool import DEFAULT_BACKLOG
+
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        fail(f"cannot reach a Dask scheduler at {address}: {error}")
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            typer.echo("The cluster has no workers yet: waiting for one.", err=True)
+        try:
+            yield client.get_executor(pure=False), max(DEFAULT_BACKLOG, 2 * threads)
+        except (distributed.KilledWorker, CancelledError) as error:
+            fail(f"the cluster failed, but no finished game is lost: {error!r}", status=1)

@@ -1,0 +1,141 @@
+import functools
+import json
+
+import pytest
+from arena_helpers import AMPLE, write
+from conftest import ROOT
+from linkstone import Connect4, GameBoard, HexState
+from linkstone._arena.puzzles import draw_puzzles
+from linkstone._cli import app
+from typer.testing import CliRunner
+
+SUBMISSIONS = ROOT / "examples" / "submissions"
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def invoke(bot, options=""):
+    arguments = ["grade", str(bot), "--seconds", str(AMPLE), *options.split()]
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def grade(bot, options=""):
+    result = invoke(bot, f"--games 2 --positions 4 {options}")
+    assert result.exit_code == 0, result.output
+    with open("results.json") as file:
+        results = json.load(file)
+    assert f"Score: {results['score']:g} / 100" in result.output
+    assert sum(test["max_score"] for test in results["tests"]) == pytest.approx(100, abs=0.05)
+    assert sum(test["score"] for test in results["tests"]) == pytest.approx(
+        results["score"], abs=0.05
+    )
+    return results, {test["name"]: test for test in results["tests"]}
+
+
+def exhaustive_result(state):
+    """1, 0 or -1 for the player to move, by plain search."""
+    states = {}
+
+    @functools.cache
+    def result(key):
+        state = states[key]
+        if state.is_over:
+            return 0 if state.won_by is None else -1
+        best = -1
+        for move in state.legal_moves():
+            best = max(best, -of(state.after(move)))
+            if best == 1:
+                break
+        return best
+
+    def of(state):
+        states[state.key] = state
+        return result(state.key)
+
+    return of(state)
+
+
+@pytest.mark.parametrize("start", [Connect4(), GameBoard(4, 4, 3), HexState(4, swap=True)])
+def test_the_right_moves_agree_with_plain_search(start):
+    topics = draw_puzzles(start, 4, seed=1)
+    assert topics == draw_puzzles(start, 4, seed=1) != draw_puzzles(start, 4, seed=2)
+
+    def wins(state):
+        return [move for move in state.legal_moves() if state.after(move).won_by]
+
+    for topic in ("Win at once", "Stop a win", "Endgame"):
+        if topic not in topics and isinstance(start, HexState):
+            continue
+        assert len(topics[topic]) == 4
+        for moves, right in topics[topic]:
+            state = start.after_moves(moves)
+            after = {move: state.after(move) for move in state.legal_moves()}
+            if topic == "Win at once":
+                expected = wins(state)
+            elif topic == "Stop a win":
+                expected = [move for move in after if not wins(after[move]) and not wins(state)]
+            else:
+                value = exhaustive_result(state)
+                expected = [move for move in after if -exhaustive_result(after[move]) == value]
+            assert list(right) == expected
+            assert 2 * len(right) <= len(after)
+
+
+def test_perfect_play_gets_every_position_right():
+    results, tests = grade("expert", "--ladder random --opening-plies 0")
+    assert list(tests) == [
+        "Games against random",
+        "Positions: win at once",
+        "Positions: stop a win",
+        "Positions: endgame",
+        "Positions: middle game",
+    ]
+    assert results["score"] == results["leaderboard"][0]["value"] == 100
+    assert set(tests["Games against random"]) == {
+        *("name", "score", "max_score", "output", "visibility")
+    }
+
+
+def test_a_student_sees_the_score_that_the_grader_will(tmp_path):
+    renamed = write(tmp_path / "handed in", {"bot.py": (SUBMISSIONS / "ada.py").read_bytes()})
+    _, at_home = grade(SUBMISSIONS / "ada.py", "--workers 1 --ladder easy")
+    assert grade(renamed, "--workers 2 --ladder easy")[1] == at_home
+    assert at_home["Positions: win at once"]["score"] == 10
+    miss = at_home["Positions: middle game"]["output"].splitlines()[1]
+    assert not eval(miss.removeprefix("In ").partition(" it played")[0]).is_over
+
+
+def test_a_fault_is_explained_to_its_author(tmp_path):
+    write(tmp_path, {"bot.py": "def bot(state):\n    print('\\x1b[2J')\n    return {}[state.ply]"})
+    results, tests = grade("bot.py", "--game hex --size 5 --ladder random")
+    assert results["score"] == 0
+    text = tests["Games against random"]["output"]
+    assert all(part in text for part in ("Forfeited 2", "HexState(5)", "line 3", "KeyError"))
+    assert "it raised KeyError" in tests["Positions: win at once"]["output"]
+    assert "\x1b" not in invoke("bot.py", "--games 1 --positions 0 --ladder random").output
+
+
+def test_a_bot_that_cannot_load_still_gets_its_results():
+    results, tests = grade(SUBMISSIONS / "farid.py")
+    assert (results["score"], len(tests)) == (0, 8)
+    assert "weights.json" in results["output"]
+
+
+@pytest.mark.parametrize(
+    ("bot", "options", "message"),
+    [
+        ("gone.py", "", "gone.py: No such file"),
+        ("easy", "--ladder eazy", "there is no bot 'eazy'"),
+        ("easy", "--out nowhere/results.json", "folder that exists"),
+        ("easy", "--out bot.py", ".json"),
+        ("easy", "--games 0", "games"),
+        ("easy", "--positions -1", "positions"),
+    ],
+)
+def test_bad_usage_writes_nothing(bot, options, message, tmp_path):
+    result = invoke(bot, options)
+    assert (result.exit_code, message in result.output) == (2, True)
+    assert list(tmp_path.iterdir()) == []
