@@ -10,6 +10,7 @@ use super::arguments::{Flag, integer};
 use super::drop_state::DropState;
 use super::errors::{check_pickle_version, describe};
 use super::grid::{read_grid, read_owner, read_side};
+use super::moves::Moves;
 use super::native::{Kind, Wrapped};
 use super::spares::Spares;
 use super::spellings::Documented;
@@ -137,6 +138,25 @@ impl PyConnect4 {
     ) -> PyResult<Bound<'py, PyAny>> {
         Connect4::from_grid(&read_grid(grid, |cell| read_owner(cell, 2))?)?
             .wrap_as(cls, Kind::Connect4)
+    }
+
+    // These three repeat `BaseState`'s: CPython takes its fast path into a compiled method only when
+    // the object's own class defines it, which makes a game loop a sixth quicker.
+
+    /// Whether someone has won or the board is full.
+    #[getter]
+    fn is_over(&self) -> bool {
+        self.0.outcome().is_some()
+    }
+
+    /// The open columns as an ascending tuple, empty once the game is over.
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        self.0.legal_tuple(py)
+    }
+
+    /// The state after a piece is dropped in the column `move`, which must be a legal move.
+    fn after<'py>(&self, r#move: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        self.0.after_unchecked(self.0.read_legal(r#move)?).wrap(r#move.py(), Kind::Connect4)
     }
 
     /// The bitboard of X, player 1.

@@ -9,6 +9,7 @@ use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 use super::arguments::{Flag, Position, integer};
 use super::errors::{InvalidMoveError, check_pickle_version, wrong_type};
 use super::grid::{read_grid, read_owner, to_lists};
+use super::moves::Moves;
 use super::native::{Kind, Wrapped, blank_instance};
 use super::spares::Spares;
 use super::spellings::{Documented, init_subclass};
@@ -202,6 +203,27 @@ impl HexState {
     ) -> PyResult<Object<'py>> {
         let grid = read_grid(grid, |cell| read_owner(cell, 2))?;
         LargeHex::from_grid(&grid, to_move, swap.0)?.wrap_as(cls, Kind::Hex)
+    }
+
+    // These three repeat `BaseState`'s for speed, as those of `Connect4` do.
+
+    /// Whether someone has won.
+    #[getter]
+    fn is_over(&self) -> bool {
+        self.get_winner() != Self::NONE
+    }
+
+    /// The legal moves as an ascending tuple, empty once the game is over.
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        with_hex!(&self.0, game => game.legal_tuple(py))
+    }
+
+    /// The state after a legal move: `row * size + col`, a name or `(row, col)`. This one does not
+    /// change.
+    fn after<'py>(slf: &This<'py>, r#move: &Object<'py>) -> PyResult<Object<'py>> {
+        with_hex!(&slf.try_borrow()?.0, game => {
+            game.after_unchecked(game.read_legal(r#move)?).wrap_like(slf.as_super())
+        })
     }
 
     /// How many rows, and how many columns, the board has.

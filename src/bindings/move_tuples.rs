@@ -56,6 +56,7 @@ pub fn of_columns<'py>(py: Python<'py>, game: &impl DropGame) -> PyResult<Bound<
 }
 
 /// The legal moves of a Hex position.
+#[inline(always)]
 pub fn of_cells<'py, B: CellCache>(
     py: Python<'py>,
     game: &Hex<B>,

@@ -26,6 +26,15 @@ pub enum Kind {
 }
 
 impl Kind {
+    fn class(self, py: Python<'_>) -> Bound<'_, PyType> {
+        match self {
+            Self::Connect4 => py.get_type::<PyConnect4>(),
+            Self::GameBoard => py.get_type::<GameBoard>(),
+            Self::GameBoardMem => py.get_type::<GameBoardMem>(),
+            Self::Hex => py.get_type::<HexState>(),
+        }
+    }
+
     /// Whether `state` is of this very class, with no Python subclass in between.
     #[inline(always)]
     pub fn is_exactly(self, state: &Bound<'_, PyAny>) -> bool {
@@ -136,8 +145,9 @@ pub fn narrowest(state: &Bound<'_, BaseState>) -> PyResult<AnyState> {
 
 /// The first rule of play that a subclass of ours overrides.
 pub fn overridden_rule(state: &Bound<'_, BaseState>) -> PyResult<Option<&'static str>> {
-    if !state.get().kind.is_exactly(state) {
-        let (class, ours) = (state.get_type(), state.py().get_type::<PyConnect4>());
+    let kind = state.get().kind;
+    if !kind.is_exactly(state) {
+        let (class, ours) = (state.get_type(), kind.class(state.py()));
         for name in RULE_MEMBERS {
             if !class.getattr(name)?.is(ours.getattr(name)?) {
                 return Ok(Some(name));

@@ -136,6 +136,7 @@ impl<B: HexBits> Hex<B> {
     }
 
     /// Mirrors the only stone across the short diagonal and gives it to player 2.
+    #[cold]
     fn swap(&mut self) {
         let last = self.size() - 1;
         let mirrored = self.stones[0].iter().map(|index| {
@@ -179,7 +180,7 @@ impl<B: HexBits> State for Hex<B> {
     }
 
     /// Also places stones after a win, which cannot change the winner.
-    #[inline]
+    #[inline(always)]
     fn play_unchecked(&mut self, mv: Move) {
         if mv == self.swap_move() {
             return self.swap();
