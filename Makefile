@@ -3,6 +3,8 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(BIN)/python
+# Tests start many Pythons, each of which would otherwise compile numpy anew where it may not cache.
+export UV_COMPILE_BYTECODE := 1
 export PATH := $(BIN):$(PATH)
 
 .PHONY: demo test test-slow lint format bench-setup build

@@ -30,7 +30,9 @@ _GRACE_SHARE = 0.05
 _MAX_OVERTIME_SECONDS = 1.0
 _OVERTIME_STEP_SECONDS = 0.005
 _INSPECTION_SECONDS = 0.05
-_CENSUS_SECONDS = 0.5  # Finding a process's children means reading the whole process table.
+# Finding a process's children means reading the whole process table, which may be long.
+_CENSUS_SECONDS = 0.5
+_CENSUS_SHARE = 0.01
 _LAST_WORDS_SECONDS = 0.25
 _CHUNK_BYTES = 1 << 16
 _MAX_REPLY_BYTES = 1 << 16
@@ -44,7 +46,8 @@ class BotProcess(abc.ABC):
         self._replies = self._output = b""
         self._output_size = 0
         self._children: list[psutil.Process] = []
-        self._next_census = self._next_inspection = time.monotonic() + _INSPECTION_SECONDS
+        now = time.monotonic()
+        self._next_inspection, self._next_census = now + _INSPECTION_SECONDS, now + _CENSUS_SECONDS
 
     @abc.abstractmethod
     def _write(self, line: bytes) -> None:
@@ -153,8 +156,10 @@ class BotProcess(abc.ABC):
         self._keep_going()
         self._raise_if_ended()
         if now >= self._next_census:
-            self._next_census = now + _CENSUS_SECONDS
+            began = time.thread_time()
             self._count_children()
+            cost = time.thread_time() - began
+            self._next_census = now + max(_CENSUS_SECONDS, cost / _CENSUS_SHARE)
         if self._limits.memory_mb and self._memory() > self._limits.memory_mb << 20:
             raise BotError("memory", player.too_much_memory(self._limits))
 
