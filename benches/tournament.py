@@ -49,37 +49,40 @@ def cost_of_a_move(games: int) -> float:
     return (long_time - short_time - own_time) / (long_moves - short_moves)
 
 
-def play_class(size: int) -> tuple[int, float, int, float]:
-    """Return the games, the seconds, the most processes alive at once, and the report's MB."""
+def play_class(size: int, source: str) -> tuple[int, float, int]:
+    """Return the games, the seconds, and the most processes alive at once."""
     counts, done = [], threading.Event()
 
     def census() -> None:
-        while not done.wait(0.1):
+        while not done.wait(0.25):
             counts.append(len(psutil.Process().children(recursive=True)))
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for number in range(size):
-            (folder / f"bot{number:03}.py").write_text(TRIVIAL)
+            (folder / f"bot{number:03}.py").write_text(source)
         threading.Thread(target=census, daemon=True).start()
         began = time.perf_counter()
         results = tournament(Connect4(), folder, out=folder / "results")
         seconds = time.perf_counter() - began
         done.set()
         assert not any(standing.forfeits for standing in results.standings)
-        report = (folder / "results" / "report.html").stat().st_size / 1e6
-    return len(results.records), seconds, max(counts, default=0), report
+    return len(results.records), seconds, max(counts, default=0)
 
 
 def rows(sizes: list[int], games: int) -> Iterator[tuple[str, str]]:
     cost = statistics.median(cost_of_a_move(games) for _ in range(3))
     yield "the referee's time for a move", f"{cost * 1e6:.0f} µs"
-    for size in sizes:
-        count, seconds, processes, report = play_class(size)
+    classes = [(size, TRIVIAL, "") for size in sizes]
+    for size, source, note in [
+        *classes,
+        (sizes[0], "import numpy\n" + TRIVIAL, " that import numpy"),
+    ]:
+        count, seconds, processes = play_class(size, source)
         yield (
-            f"{size} trivial bots, {count:,} games",
+            f"{size} trivial bots{note}, {count:,} games",
             f"{seconds:.1f} s, {seconds / count * 1e3:.1f} ms a game, "
-            f"at most {processes} processes, a report of {report:.2f} MB",
+            f"at most {processes} processes",
         )
     cores = os.cpu_count() or 1
     for seconds, rounds in ((0.02, 12), (0.1, 3), (1.0, 1)):
@@ -94,7 +97,7 @@ def rows(sizes: list[int], games: int) -> Iterator[tuple[str, str]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="*", default=[25, 50, 100])
-    parser.add_argument("--games", type=int, default=100, help="for timing a move")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[20, 50, 100])
+    parser.add_argument("--games", type=int, default=60, help="for timing a move")
     arguments = parser.parse_args()
     print_table(("work", "measured"), rows(arguments.sizes, arguments.games))

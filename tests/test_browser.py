@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import jupyter_lab
 import nbformat
 import pytest
-from linkstone import Connect4, GameBoard, HexState, Record, play, review
+from linkstone import Connect4, GameBoard, HexState, Record, play, review, tournament
 from playwright.sync_api import expect, sync_playwright
 from python_games import Nim, first, last
 
@@ -283,3 +283,25 @@ def test_a_saved_replay_of_three_players_and_of_a_python_game(page, tmp_path):
     page.goto((tmp_path / "b.html").as_uri())
     page.get_by_role("slider").fill("1")
     expect(page.locator("pre")).to_contain_text("pile = [None, None]")
+
+
+def test_a_tournaments_report_leads_from_its_tables_to_the_games(page, tmp_path):
+    def broken(state):
+        raise ValueError(HOSTILE)
+
+    bots = {"first": first, "last": last, HOSTILE: broken}
+    records = tournament(Connect4(), bots, seconds=20, opening_plies=0, out=tmp_path).records
+    page.goto((tmp_path / "report.html").as_uri())
+    games = page.locator("#games button")
+    expect(games).to_have_text(["first vs last. first wins.", "last vs first. last wins."])
+    assert cells(page, 1) == sorted(row * 7 + col for row, col in records[0].final.winning_cells())
+    page.locator("#cells text", has_text="0").first.click()
+    expect(games.first).to_have_text(
+        f"{HOSTILE} vs first. first wins: {HOSTILE} raised ValueError: {HOSTILE}."
+    )
+    page.get_by_label("Opponent").select_option(label="last (2)")
+    games.last.click()
+    assert cells(page, 1) == [6]
+    page.locator("summary").click()
+    expect(page.locator("details pre").last).to_contain_text(f"ValueError: {HOSTILE}")
+    expect(page.locator("img")).to_have_count(0)

@@ -169,13 +169,14 @@ class TestAFolderAsTeachersGetIt:
 
     def test_what_cannot_play_is_reported_once(self, messy_class):
         notices = messy_class[0].stderr.splitlines()
-        assert notices[:2] == [
+        assert notices[:3] == [
             "Skipping late: it holds no Python file.",
             "Skipping notes.pdf: it is not a Python file.",
+            "Skipping shared.py: it defines no bot, and serves others as a helper.",
         ]
-        assert notices[2].startswith("=SUM(1,2) cannot load, and forfeits its games: raised Syntax")
-        assert "empty.py defines no bot" in notices[3]
-        assert len(notices) == 5
+        assert notices[3].startswith("=SUM(1,2) cannot load, and forfeits its games: raised Syntax")
+        assert "empty.py defines no bot" in notices[4]
+        assert len(notices) == 6
 
     def test_names_and_output_stay_text(self, messy_class):
         run, out = messy_class

@@ -7,6 +7,7 @@ when the owner is killed outright.
 from __future__ import annotations
 
 import gc
+import importlib
 import json
 import os
 import pickle
@@ -18,16 +19,16 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from .._formats.record_json import state_from_data
 from . import processes, system
-from .jobs import BotError, Job, Outcome
+from .jobs import BotError, Job, Outcome, Program
 from .player import Setup
 from .processes import BotProcess
+from .seeding import NUMPY_RANDOM
 
 NO_FORK = "LINKSTONE_NO_FORK"
 
@@ -95,12 +96,12 @@ class _Host:
             cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
             cleanup.callback(self._sweep)
 
-            def start(player: int) -> BotProcess:
-                bots[player] = self._start(_unpack(job, player, folder / str(player)))
+            setups = {player: _unpack(job, player, folder / str(player)) for player in job.entries}
+            # Back to back, since after each fork the host must copy every page that it touches.
+            for player, setup in setups.items():
+                bots[player] = self._start(setup)
                 cleanup.callback(bots[player].close)
-                return bots[player]
-
-            outcome = _referee(job, start)
+            outcome = _referee(job, bots)
 
         def tidy(text: str, player: int) -> str:
             """Show the bot's files by the names that its author knows, in valid Unicode."""
@@ -136,10 +137,19 @@ if sys.platform == "linux":
                 sys.exit()
 
         def _start(self, setup: Setup) -> BotProcess:
+            # Importing numpy takes as long as several games, but every fork then costs more.
+            if NUMPY_RANDOM not in sys.modules and _mentions_numpy(setup.entry.program):
+                importlib.import_module(NUMPY_RANDOM)
+                gc.freeze()
             return processes.ForkedBot(setup, self._keep_going)
 
         def _sweep(self) -> None:
             processes.end_orphans()
+
+
+def _mentions_numpy(program: Program) -> bool:
+    sources = (content for name, content in program.files.items() if name.endswith(".py"))
+    return any(b"numpy" in code for code in (program.pickled, *sources))
 
 
 def _unpack(job: Job, player: int, folder: Path) -> Setup:
@@ -155,16 +165,15 @@ def _unpack(job: Job, player: int, folder: Path) -> Setup:
     return Setup(entry, folder, job.pickled_start, job.opening, job.limits)
 
 
-def _referee(job: Job, start_bot: Callable[[int], BotProcess]) -> Outcome:
+def _referee(job: Job, bots: dict[int, BotProcess]) -> Outcome:
     state = state_from_data(job.rules).after_moves(job.opening)
     moves, seconds = list(job.opening), [0.0] * len(job.opening)
     outcome: Outcome = {"moves": moves, "seconds": seconds}
     last_ply = None if job.plies is None else len(moves) + job.plies
-    bots, seen = {}, dict.fromkeys(job.entries, len(moves))
+    seen = dict.fromkeys(job.entries, len(moves))
     try:
         for player in job.entries:
-            bots[player] = start_bot(player)
-            bots[player].wait_until_loaded()
+            bots[player].load()
         while not state.is_over and len(moves) != last_ply:
             player = state.to_move
             began = time.perf_counter()

@@ -6,7 +6,6 @@ import faulthandler
 import json
 import os
 import pickle
-import random
 import reprlib
 import signal
 import sys
@@ -18,15 +17,15 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
 
-import numpy.random
-import psutil
-
 from .._bots import ResignationError, load_bot_file, make_bot, with_time_limit
 from .._states import copier
 from . import system
 from .jobs import BotError, Entry, Limits
+from .seeding import seed_generators
 
-SETUP_FILE = "setup.pickle"
+if sys.platform != "win32":
+    import resource
+
 MAX_MESSAGE_LENGTH = 300
 MAX_TRACEBACK_LENGTH = 3000
 
@@ -51,7 +50,7 @@ def main() -> NoReturn:
         system.take_descendants_along()
     else:
         os.setpgid(0, 0)
-    serve(pickle.loads(Path(SETUP_FILE).read_bytes()))
+    serve(pickle.loads(Path(sys.argv.pop()).read_bytes()))
 
 
 def serve(setup: Setup) -> NoReturn:
@@ -64,6 +63,7 @@ def serve(setup: Setup) -> NoReturn:
     reply = _replier(replies)
     _prepare(setup, reply)
     try:
+        commands.readline()  # The two bots start together, but load in turn.
         state = pickle.loads(setup.pickled_start).after_moves(setup.opening)
         copy, choose = copier(state), _load(setup)
         reply({"ready": True})
@@ -106,10 +106,8 @@ def _prepare(setup: Setup, reply: Callable[[dict[str, Any]], None]) -> None:
     program = setup.entry.program
     os.chdir((setup.folder / program.source).parent if program.files else setup.folder)
     sys.dont_write_bytecode = True
-    random.seed(setup.entry.seed)
-    numpy.random.seed(setup.entry.seed % 2**32)
+    seed_generators(setup.entry.seed)
     if sys.platform != "win32":
-        import resource
 
         def tell_where(_: int, frame: FrameType | None) -> None:
             reply({"stack": _format(traceback.extract_stack(frame))[-MAX_TRACEBACK_LENGTH:]})
@@ -119,7 +117,9 @@ def _prepare(setup: Setup, reply: Callable[[dict[str, Any]], None]) -> None:
     if sys.platform == "linux" and setup.limits.memory_mb:
         # The host watches memory too, but this stops a greedy line at once, with a traceback.
         # Unlike RLIMIT_AS it ignores the address space that libraries reserve and never use.
-        wanted = psutil.Process().memory_info().data + (setup.limits.memory_mb << 20)
+        with open("/proc/self/statm", "rb", buffering=0) as file:
+            data_pages = int(file.read().split()[5])
+        wanted = data_pages * resource.getpagesize() + (setup.limits.memory_mb << 20)
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if hard == resource.RLIM_INFINITY or wanted < hard:
             resource.setrlimit(resource.RLIMIT_DATA, (wanted, hard))
@@ -127,8 +127,6 @@ def _prepare(setup: Setup, reply: Callable[[dict[str, Any]], None]) -> None:
 
 def _lift_memory_limit() -> None:
     if sys.platform == "linux":
-        import resource
-
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         resource.setrlimit(resource.RLIMIT_DATA, (hard, hard))
 

@@ -75,8 +75,10 @@ class BotProcess(abc.ABC):
         cut = self._output_size - len(self._output)
         return f"[{cut:,} bytes cut]\n{text}" if cut and text else text
 
-    def wait_until_loaded(self) -> None:
-        """Give the bot its time to start."""
+    def load(self) -> None:
+        """Have the bot load, within its time for that."""
+        with suppress(OSError):
+            self._write(b"\n")
         self._next_reply(self._limits.startup_seconds, "to load")
         self._pause()
 
@@ -202,10 +204,11 @@ class SpawnedBot(BotProcess):
     """A bot in a newly started Python. Threads read its pipes, which Windows cannot poll."""
 
     def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
-        (setup.folder.parent / player.SETUP_FILE).write_bytes(pickle.dumps(setup))
+        setup_file = setup.folder.with_suffix(".pickle")
+        setup_file.write_bytes(pickle.dumps(setup))
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
-            system.python_command("player"),
+            system.python_command("player", setup_file.name),
             bufsize=0,
             stdin=pipe,
             stdout=pipe,

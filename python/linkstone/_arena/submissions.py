@@ -48,8 +48,9 @@ def read_class(folder: Path, taken: Collection[str] = (), out: Path | None = Non
     for path in paths:
         sources = [file for file in _walk(path) if _is_python(file)]
         if path in used and not any(map(_defines_bot, sources)):
-            continue  # A helper or data, which travels with the bots that use it.
-        if sources:
+            if sources:
+                skipped[_legible(path.name)] = "it defines no bot, and serves others as a helper"
+        elif sources:
             found.append(path)
         else:
             skipped[_legible(path.name)] = (

@@ -26,10 +26,10 @@ main()
 """
 
 
-def python_command(module: str) -> list[str]:
+def python_command(module: str, *arguments: str) -> list[str]:
     """Return the command that runs `main()` of one of this package's modules."""
     home = Path(__file__).absolute().parents[2]
-    return [sys.executable, "-c", _BOOTSTRAP.format(module=module), str(home)]
+    return [sys.executable, "-c", _BOOTSTRAP.format(module=module), *arguments, str(home)]
 
 
 def take_standard_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -104,7 +104,7 @@ def _gather(
     where = ""
     if isinstance(bots, str | os.PathLike):
         if not os.path.isdir(bots):
-            raise ValueError(f"bots must be a folder, a list or a mapping: {bots} is no folder")
+            raise ValueError(f"{bots} is no folder: give a class's folder, or at least 2 bots")
         submissions, skipped = read_class(Path(bots), extra, out)
         for name, why in skipped.items():
             _tell(f"Skipping {name}: {why}.")
