@@ -15,6 +15,7 @@ demo: build
 test: .venv/.dev build
 	cargo test --locked
 	$(BIN)/pytest
+	$(BIN)/pytest --nbmake --nbmake-timeout 120 examples/*.ipynb
 
 test-slow: .venv/.dev build
 	$(BIN)/pytest -m slow --timeout 0

@@ -225,6 +225,13 @@ def test_an_exception_appears_under_the_board_as_text(lab):
     expect(board.output.locator("img")).to_have_count(0)
 
 
+def test_what_a_bot_prints_appears_in_the_cell_of_its_board(lab):
+    board = Board(lab, "Connect4(), [None, lambda state: print('ply', state.ply) or 0]")
+    lab.run("pass")
+    board.button("Column 3").click()
+    expect(board.output).to_contain_text("ply 1")
+
+
 def test_a_record_is_a_replay_in_the_notebook(lab):
     output = lab.run("play(Connect4(), [last, last])")
     output.get_by_role("slider").fill("2")

@@ -12,7 +12,7 @@ from .layout import Layout
 from .markup import BAD, GLYPH_WIDTH, GOOD, INK, blend, figure, ink_on, legible, shorten, tag, text
 
 _NEUTRAL = "#34457c"
-_HEXAGON = "0,-21 18,-11 18,11 0,21 -18,11 -18,-11"
+_HEXAGON = "0,-22 19,-11.5 19,11.5 0,22 -19,11.5 -19,-11.5"
 _COLOUR = re.compile(r"#([0-9a-f]{3}){1,2}", re.IGNORECASE)
 _NAMED_COLOURS = {
     "black": "#000000",
@@ -41,19 +41,26 @@ def marks_for(state: Any, values: object) -> dict[Any, Mark]:
     """Return a mark for each move in `values`, in any of the forms that `show` takes."""
     read = {move: _read(move, value) for move, value in _by_move(state, values).items()}
     numbers = [value for value in read.values() if isinstance(value, float)]
-    reach = max((abs(number) for number in numbers if math.isfinite(number)), default=0)
+    # Each sign has its own scale, so that a slow win stands out beside a quick loss.
+    reach = {side: reach_of([n for n in numbers if (n > 0) == side]) for side in (True, False)}
     best = max(numbers) if len(set(numbers)) > 1 else None
     return {
         move: value if isinstance(value, Mark) else
-        Mark(figure(value), heat(value, reach), value == best)
+        Mark(figure(value), heat(value, reach[value > 0]), value == best)
         for move, value in read.items()
         if value is not None
     }  # fmt: skip
 
 
+def reach_of(values: Sequence[float]) -> float:
+    """Return the size that gets the full colour, which is kept for infinity if there is one."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
+    return 2 * largest if any(map(math.isinf, values)) else largest
+
+
 def heat(value: float, reach: float) -> str:
     """Return green for a positive value and pink for a negative, at full strength from `reach`."""
-    share = min(1.0, abs(value) / reach) if reach else float(value != 0)
+    share = abs(value) / reach if abs(value) < reach else float(value != 0)
     return blend(_NEUTRAL, GOOD if value > 0 else BAD, share)
 
 

@@ -18,7 +18,7 @@ _COUNTS = ("wins", "draws", "losses", "forfeits")
 def standings_svg(standings: Sequence[Standing]) -> str:
     """Return a row for each bot, in the order given."""
     names = [shorten(legible(standing.name), 32) for standing in standings]
-    start = 54 + round(8.8 * max([4, *map(len, names)]))
+    start = 58 + round(8.8 * max([4, *map(len, names)]))
     counts = _COUNTS if any(standing.forfeits for standing in standings) else _COUNTS[:3]
     count_ends = [start + _BAR + 58 * (i + 1) for i in range(len(counts))]
     rating_end = count_ends[-1] + 66

@@ -8,7 +8,7 @@ from typing import Any
 from .._native import BaseState, Search, SearchNode
 from .games import name_of
 from .markup import CARD, FAINT, INK, MUTED, document, figure, ink_on, shorten, tag, text
-from .overlay import heat
+from .overlay import heat, reach_of
 from .stones import placed, stone, tokens_of
 from .tree_layout import Box, arrange
 
@@ -43,8 +43,7 @@ class _Tree:
         self.width = round(max(_LEFT + extent + 20, 620))
         shift = (self.width + _LEFT - 20 - extent) / 2 - left
         self.points = {box: (round(x + shift), _TOP + box.depth * _LEVEL) for box, x in boxes}
-        values = (box.node.value or 0 for box in self.points if not box.is_stub)
-        self.reach = max((abs(value) for value in values if math.isfinite(value)), default=0)
+        self.reach = reach_of([box.node.value or 0 for box in self.points if not box.is_stub])
 
     def draw(self) -> str:
         levels = max(box.depth for box in self.points) + 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 import threading
 import time
 import traceback
@@ -58,6 +59,8 @@ class Table:
         self._check, self._changed = move_checker(start), changed
         self._states, self._moves = [copy_of(start)], list[Any]()
         self._thought: Thought | None = None
+        # A kernel sends what is printed to the cell that the context names: the board's own.
+        self._context = contextvars.copy_context()
         self.lock = threading.RLock()
         self.turn = 0
         self._forget()
@@ -163,7 +166,8 @@ class Table:
 
     def _ask(self, bot: Seat, then: Callable[[Any], None]) -> None:
         self.stop()
-        self._thought = Thought(partial(self._think, bot, self.state, then), self._thought)
+        context, work = self._context.copy(), partial(self._think, bot, self.state, then)
+        self._thought = Thought(lambda thought: context.run(work, thought), self._thought)
         self._thought.start()
 
     def _think(self, bot: Seat, state: Any, then: Callable[[Any], None], thought: Thought) -> None:

@@ -50,7 +50,8 @@ class GameWidget(anywidget.AnyWidget):
     def close(self) -> None:
         """Stop the bots and remove the board."""
         if hasattr(self, "_table"):  # It is also called on a widget whose arguments were refused.
-            self._table.stop()
+            with self._table.lock:
+                self._table.stop()
         super().close()
 
     def __repr__(self) -> str:

@@ -23,8 +23,8 @@ function showReview(host, board, game, review) {
   ];
   const verdict = element("div", { class: "ls-verdict" });
   const mistakes = review.mistakes.map((index) => {
-    const row = button("", () => go(index + 1));
-    row.append(...describe(index));
+    const row = button(element("span", {}, review.remarks[index]), () => go(index + 1));
+    row.append(element("small", {}, review.outlooks[index]));
     return row;
   });
 
