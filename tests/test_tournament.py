@@ -54,15 +54,18 @@ def test_it_plays_the_games_that_match_plays(start):
 
 
 def test_seeded_bots_repeat_whatever_the_workers_and_the_way_they_start(monkeypatch):
+    randrange, randint = random.randrange, numpy.random.randint  # As `from ... import` gives them.
+
     def dice(state):
         names = list({str(move) for move in state.legal_moves()})  # In the order of their hashes.
-        return int(names[(random.randrange(7) + numpy.random.randint(7)) % len(names)])
+        return int(names[(randrange(7) + randint(7)) % len(names)])
 
     def games(bots=(dice, "easy", "random"), **arguments):
         return tournament(Connect4(), bots, seconds=AMPLE, opening_plies=0, **arguments).records
 
     alone = games(games=4, workers=1)
     assert len({record.moves for record in alone}) == 12
+    randrange(2), randint(2)  # The caller's own generators play no part.
     assert games(games=4, workers=3) == alone
     assert games(games=4, seed=1) != alone
     monkeypatch.setenv("LINKSTONE_NO_FORK", "1")
@@ -240,6 +243,7 @@ def test_names_that_look_alike_or_are_no_text_stay_apart(tmp_path):
 
 CELL = """
 import functools, numpy
+from random import random
 WEIGHTS = {"a", "b", "c"}, numpy.arange(3)
 @functools.cache
 def helper(n):
@@ -248,7 +252,7 @@ class Player:
     depth = 2
     @staticmethod
     def value():
-        return 10
+        return 10 * random()
     def __call__(self, state):
         return helper(len(WEIGHTS)) + self.value()
 bot = functools.partial(Player())
@@ -262,7 +266,8 @@ def digest_of_cell(source, file_name="cell"):
 
 
 def test_a_notebooks_bot_is_the_same_bot_in_a_new_kernel():
-    assert digest_of_cell(CELL, "kernel 1") == digest_of_cell("\n\n# Again\n" + CELL, "kernel 2")
+    earlier = digest_of_cell(CELL, "kernel 1")
+    assert digest_of_cell(f"# Again\n{CELL}\nrandom()", "kernel 2") == earlier
 
 
 @pytest.mark.parametrize(

@@ -66,8 +66,9 @@ def test_the_log_is_still_written_as_it_is_pinned(folder, out, tmp_path):
         (lambda log: log + b"\0" * 100, False),
         (lambda log: log[:-1], False),
         (lambda log: b"\xef\xbb\xbf" + log.replace(b"\n", b"\r\n\r\n"), False),
+        (lambda log: log.replace(b"\n", b"\r")[:-1], False),
     ],
-    ids=["torn", "zeros", "no line end", "saved on Windows"],
+    ids=["torn", "zeros", "no line end", "saved on Windows", "carriage returns"],
 )
 def test_a_damaged_end_loses_and_doubles_nothing(folder, out, edit, replayed, capsys):
     before = run(folder, out).records
@@ -256,3 +257,9 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = CliRunner().invoke(app, ["tournament", "easy", "hard", "--scheduler", "unused"])
     assert (result.exit_code, "pip install 'linkstone[dask]'" in result.output) == (2, True)
+
+
+def test_a_malformed_address_is_bad_usage():
+    pytest.importorskip("distributed")
+    result = CliRunner().invoke(app, ["tournament", "easy", "hard", "--scheduler", "bad://x"])
+    assert (result.exit_code, "unknown address scheme" in result.output) == (2, True)

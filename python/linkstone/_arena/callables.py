@@ -5,6 +5,7 @@ from __future__ import annotations
 import copyreg
 import functools
 import hashlib
+import importlib
 import io
 import os
 import sys
@@ -18,13 +19,21 @@ from typing import Any
 import cloudpickle
 
 from .jobs import Program
+from .seeding import NUMPY_RANDOM
 from .submissions import SubmissionError
 
 _INSTALLED = (sysconfig.get_path("stdlib"), str(Path(__file__).absolute().parents[1]) + os.sep)
 _CACHED = type(functools.cache(len))
 _PLAIN = (type(None), type(...), bool, int, float, complex, str)
 # What Python adds to a class that says nothing about its behaviour.
-_BOOKKEEPING = ("__dict__", "__weakref__", "__firstlineno__", "__slotnames__", "_abc_impl")
+_BOOKKEEPING = (
+    "__dict__",
+    "__weakref__",
+    "__firstlineno__",
+    "__slotnames__",
+    "__static_attributes__",
+    "_abc_impl",
+)
 
 
 def pack_callable(bot: object) -> Program:
@@ -64,7 +73,7 @@ def _dumps(value: object, own_modules: set[ModuleType]) -> bytes:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Also takes a function under `functools.cache`, which cloudpickle sends by name alone."""
+    """Cloudpickle, which would send a cached function by name and a shared generator by value."""
 
     @classmethod
     def dumps(cls, value: object) -> bytes:
@@ -75,7 +84,19 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, _CACHED):
             return _cached, (value.__wrapped__, value.cache_parameters())
+        if name := _generator_name(value):
+            return _generator, (name,)
         return super().reducer_override(value)
+
+
+def _generator_name(value: object) -> str | None:
+    """Recognise the generator behind `from random import choice`, which each game must seed."""
+    names = (name for name in ("random", NUMPY_RANDOM) if name in sys.modules)
+    return next((name for name in names if value is _generator(name)), None)
+
+
+def _generator(module: str) -> object:
+    return importlib.import_module(module).random.__self__
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
@@ -129,6 +150,8 @@ class _Fingerprint:
             yield value.fget
         elif isinstance(value, staticmethod | classmethod | _CACHED):
             yield value.__wrapped__
+        elif name := _generator_name(value):
+            yield name
         else:
             yield from _reduced(value)
 

@@ -55,7 +55,7 @@ class GameLog:
         assert self._file
         self._file.seek(0)
         intact, ends_line, torn = 0, True, None
-        for number, line in enumerate(self._file, 1):
+        for number, line in enumerate(self._file.read().splitlines(keepends=True), 1):
             if torn and line.strip():
                 raise ValueError(f"{path}, line {torn} is damaged: delete it to replay that game")
             if line.strip():
@@ -66,7 +66,7 @@ class GameLog:
                 else:
                     self._take(data, start, path, number)
             if not torn:
-                intact, ends_line = intact + len(line), line.endswith(b"\n")
+                intact, ends_line = intact + len(line), line.endswith((b"\n", b"\r"))
         self._file.truncate(intact)
         if not ends_line:
             self._file.write(b"\n")

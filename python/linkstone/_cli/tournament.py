@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -112,7 +113,11 @@ def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]
         fail("--scheduler needs Dask: pip install 'linkstone[dask]'")
     from .._arena.pool import DEFAULT_BACKLOG
 
+    # A lost connection would be logged with a traceback for each waiting game.
+    for name in ("distributed.client", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
+        distributed.comm.resolve_address(address)  # A client chokes on a malformed one.
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         fail(f"cannot reach a Dask scheduler at {address}: {error}")
@@ -123,4 +128,5 @@ def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]
         try:
             yield client.get_executor(pure=False), max(DEFAULT_BACKLOG, 2 * threads)
         except (distributed.KilledWorker, CancelledError) as error:
-            fail(f"the cluster failed, but no finished game is lost: {error!r}", status=1)
+            cause = str(error) or "the scheduler has dropped the games"
+            fail(f"{cause}. The games in --out are kept for the next run.", status=1)
