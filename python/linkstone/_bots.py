@@ -13,6 +13,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from ._kaggle import AgentBot
 from ._native import BaseBot, ExpertBot, MctsBot, RandomBot
 
 Bot = Callable[..., Any]
@@ -41,12 +42,13 @@ class ResignationError(Exception):
 def make_bot(source: BotSource, seed: int | None = None) -> Bot:
     """Return the bot that a callable, a built-in name or a path stands for.
 
-    `seed` goes to a built-in bot that is given by name.
+    A callable that needs two arguments is a Kaggle agent. `seed` goes to a built-in bot that is
+    given by name.
     """
     if isinstance(source, type):
         raise TypeError(f"a bot cannot be a class: write {source.__name__}(...)")
     if callable(source):
-        return source
+        return AgentBot(source, bot_name(source)) if _needs_two_arguments(source) else source
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"a bot is a function, a built-in name or a file's path, not {source!r}")
     if isinstance(source, str):
@@ -124,8 +126,11 @@ def _parameters(bot: Bot) -> Mapping[str, inspect.Parameter]:
         return {}
 
 
-def load_bot_file(path: str | os.PathLike[str]) -> Bot:
-    """Run a Python file afresh, and return its `bot`, else its `agent`, else its last function."""
+def load_bot_file(path: str | os.PathLike[str], kaggle: bool = False) -> Bot:
+    """Run a Python file afresh, and return its `bot`, else its `agent`, else its last function.
+
+    With `kaggle`, the file is known to hold a Kaggle agent, whatever its name and its arguments.
+    """
     module = _run_file(Path(path))
     members = vars(module)
     functions = [
@@ -135,18 +140,23 @@ def load_bot_file(path: str | os.PathLike[str]) -> Bot:
         and not isinstance(value, type)
         and getattr(value, "__module__", None) == module.__name__
     ]
-    name = next((name for name in ("bot", "agent", *functions[-1:]) if name in members), None)
+    preferred = ("agent",) if kaggle else ("bot", "agent")
+    name = next((name for name in (*preferred, *functions[-1:]) if name in members), None)
     if name is None:
-        raise ValueError(f"{path} defines no bot: it needs a function bot(state)")
+        needed = "agent(obs, config)" if kaggle else "bot(state)"
+        raise ValueError(f"{path} defines no bot: it needs a function {needed}")
     bot: Bot = members[name]
     if isinstance(bot, type) or not callable(bot):
         raise TypeError(f"{name} in {path} must be a function of the state, not {bot!r}")
-    if name != "bot" and (name == "agent" or _needs_two_arguments(bot)):
-        raise ValueError(f"{name} in {path} is a Kaggle agent: it needs a function bot(state)")
+    if kaggle or name == "agent" or _needs_two_arguments(bot):
+        file = os.path.abspath(path)
+        return AgentBot(bot, bot_name(file), file, functools.partial(load_bot_file, file, kaggle))
     return bot
 
 
 def _needs_two_arguments(function: Bot) -> bool:
+    if isinstance(function, BaseBot) or _takes_state_alone(function):
+        return False
     needed = [
         name
         for name, parameter in _parameters(function).items()

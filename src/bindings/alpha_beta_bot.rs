@@ -5,14 +5,15 @@ use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::arguments::{Flag, Seconds, float};
-use super::bot::{BaseBot, Request, Searcher, Settings, Strategy};
+use super::bot::{BaseBot, Detached, Request, Searcher, Settings, Strategy};
 use super::errors::wrong_type;
 use super::interrupts::Failure;
 use super::native::{Wrapped, with_game};
 use super::subject::Subject;
 use crate::error::{Number, Stop};
-use crate::games::{Player, State};
+use crate::games::{AnyState, Move, Player, Rng, State};
 use crate::search::{AlphaBeta, Budget, Search};
+use crate::with_state;
 
 const DEFAULT_DEPTH: usize = 4;
 
@@ -137,5 +138,16 @@ impl Strategy for AlphaBetaBot {
         settings.add("depth", self.depth)?;
         settings.add("evaluate", self.evaluate.as_ref())?;
         settings.add("prune", (!self.search.prune).then_some(false))
+    }
+
+    fn detached(&self) -> Option<&dyn Detached> {
+        self.evaluate.is_none().then_some(self)
+    }
+}
+
+impl Detached for AlphaBetaBot {
+    fn choose(&self, state: &AnyState, _rng: &mut Rng, budget: &mut Budget) -> PyResult<Move> {
+        let searcher = BuiltIn { search: self.search, keep_tree: false };
+        Ok(with_state!(state, game => searcher.search(game, budget))?.best)
     }
 }

@@ -78,6 +78,15 @@ pub fn real(name: &str, value: &Bound<'_, PyAny>) -> PyResult<f64> {
     float(name, value)
 }
 
+/// [`real`] as the setting `name`, which must be from 0 to `most`.
+pub fn real_up_to(name: &str, value: &Bound<'_, PyAny>, most: f64) -> PyResult<f64> {
+    let number = real(name, value)?;
+    if (0.0..=most).contains(&number) {
+        return Ok(number);
+    }
+    Err(PyValueError::new_err(format!("{name} must be from 0 to {most}, not {}", describe(value))))
+}
+
 /// [`real`], but a `bool` counts as 0 or 1.
 #[inline]
 pub fn float(name: &str, value: &Bound<'_, PyAny>) -> PyResult<f64> {

@@ -16,7 +16,7 @@ use super::native::narrowest;
 use super::search::PySearch;
 use super::subject::Subject;
 use crate::error::{Number, Stop};
-use crate::games::{Rng, State};
+use crate::games::{AnyState, Move, Rng, State};
 use crate::search::{Budget, Search};
 use crate::with_state;
 
@@ -27,6 +27,22 @@ pub trait Strategy {
 
     /// The arguments that would make this bot again, the defaults left out.
     fn settings(&self, settings: &Settings<'_>) -> PyResult<()>;
+
+    /// The bot as one that needs no Python, if it is one. Environments then keep it in Rust.
+    fn detached(&self) -> Option<&dyn Detached> {
+        None
+    }
+}
+
+/// A bot that can play without the GIL and without a Python state.
+pub trait Detached: Sync {
+    /// Chooses a move in an unfinished game. `rng` stands in for the bot's own seed.
+    fn choose(&self, state: &AnyState, rng: &mut Rng, budget: &mut Budget) -> PyResult<Move>;
+
+    /// A time limit that the bot keeps itself, and not in its [`BaseBot`].
+    fn own_limit(&self) -> Option<Seconds> {
+        None
+    }
 }
 
 /// A search that can run on every game.
@@ -111,6 +127,15 @@ impl BaseBot {
             strategy: |bot| Ok(bot.cast::<T>()?.get()),
         };
         PyClassInitializer::from(base).add_subclass(strategy)
+    }
+
+    /// The bot as one that needs no Python, if it is one, and its time limit.
+    pub fn detached<'a>(
+        slf: &'a Bound<'_, Self>,
+    ) -> PyResult<Option<(&'a dyn Detached, Option<Duration>)>> {
+        let bot = slf.get();
+        let limit = |own: &dyn Detached| bot.seconds.or(own.own_limit()).map(Seconds::duration);
+        Ok((bot.strategy)(slf)?.detached().map(|detached| (detached, limit(detached))))
     }
 
     /// `report` is the argument `tree` of a search, and `None` for a plain call.

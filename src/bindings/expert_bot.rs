@@ -3,12 +3,13 @@
 use pyo3::prelude::*;
 
 use super::arguments::{Seconds, Seed};
-use super::bot::{BaseBot, Request, Settings, Strategy};
+use super::bot::{BaseBot, Detached, Request, Settings, Strategy};
 use super::interrupts::run_detached;
 use super::native::{narrowest, require_own_rules};
 use super::solver::{Pool, read_threads};
 use crate::experts;
-use crate::search::Search;
+use crate::games::{AnyState, Move, Rng};
+use crate::search::{Budget, Search};
 
 const DEFAULT_SECONDS: f64 = 1.0;
 
@@ -59,5 +60,19 @@ impl Strategy for ExpertBot {
         settings
             .add("seconds", Some(self.seconds.0).filter(|&seconds| seconds != DEFAULT_SECONDS))?;
         settings.add("threads", Some(self.threads).filter(|&threads| threads != 1))
+    }
+
+    fn detached(&self) -> Option<&dyn Detached> {
+        Some(self)
+    }
+}
+
+impl Detached for ExpertBot {
+    fn choose(&self, state: &AnyState, rng: &mut Rng, budget: &mut Budget) -> PyResult<Move> {
+        Ok(self.solvers.lend(|solver| solver.choose(state, rng, budget, false))?.best)
+    }
+
+    fn own_limit(&self) -> Option<Seconds> {
+        Some(self.seconds)
     }
 }

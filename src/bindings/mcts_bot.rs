@@ -1,14 +1,13 @@
 //! The class `MctsBot`.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arguments::{Seconds, Seed, real};
-use super::bot::{BaseBot, Request, Searcher, Settings, Strategy};
-use super::errors::describe;
+use super::arguments::{Seconds, Seed, real_up_to};
+use super::bot::{BaseBot, Detached, Request, Searcher, Settings, Strategy};
 use crate::error::{Number, Stop};
-use crate::games::{Rng, State};
+use crate::games::{AnyState, Move, Rng, State};
 use crate::search::{Budget, Mcts, Search};
+use crate::with_state;
 
 const DEFAULT_SIMULATIONS: u32 = 1000;
 const DEFAULT_EXPLORATION: f64 = 1.4;
@@ -29,15 +28,8 @@ pub struct MctsBot {
     search: Mcts,
 }
 
-fn read_exploration(value: &Bound<'_, PyAny>) -> PyResult<f64> {
-    let exploration = real("exploration", value)?;
-    if (0.0..=MAX_EXPLORATION).contains(&exploration) {
-        return Ok(exploration);
-    }
-    let value = describe(value);
-    Err(PyValueError::new_err(format!(
-        "exploration must be from 0 to {MAX_EXPLORATION}, not {value}"
-    )))
+pub fn read_exploration(value: &Bound<'_, PyAny>) -> PyResult<f64> {
+    real_up_to("exploration", value, MAX_EXPLORATION)
 }
 
 #[pymethods]
@@ -84,5 +76,15 @@ impl Strategy for MctsBot {
     fn settings(&self, settings: &Settings<'_>) -> PyResult<()> {
         settings.add("simulations", self.simulations)?;
         settings.add("exploration", Some(self.exploration).filter(|&c| c != DEFAULT_EXPLORATION))
+    }
+
+    fn detached(&self) -> Option<&dyn Detached> {
+        Some(self)
+    }
+}
+
+impl Detached for MctsBot {
+    fn choose(&self, state: &AnyState, rng: &mut Rng, budget: &mut Budget) -> PyResult<Move> {
+        Ok(with_state!(state, game => self.search.search(game, rng, budget, false))?.best)
     }
 }

@@ -2,13 +2,16 @@
 
 mod alpha_beta_bot;
 mod arguments;
+mod arrays;
 mod attributes;
+mod batch;
 mod board_defaults;
 mod board_position;
 mod bot;
 mod connect4;
 mod display;
 mod drop_state;
+mod episodes;
 mod errors;
 mod expert_bot;
 mod game_board;
@@ -19,9 +22,11 @@ mod mcts_bot;
 mod move_tuples;
 mod moves;
 mod native;
+mod puct_bot;
 mod python_game;
 mod random_bot;
 mod search;
+mod self_play;
 mod solver;
 mod spares;
 mod spellings;
@@ -39,19 +44,24 @@ mod _native {
     use super::{
         alpha_beta_bot::AlphaBetaBot,
         arguments::{as_int, checked_int, checked_seconds},
+        arrays::{flat_board, observe},
+        batch::PyBatch,
         board_defaults::BoardDefaults,
         board_position::BoardPosition,
         bot::BaseBot,
         connect4::PyConnect4,
         drop_state::DropState,
+        episodes::PyEpisodes,
         errors::{ColumnFullError, GameOverError, InvalidMoveError},
         expert_bot::ExpertBot,
         game_board::{BaseGameBoard, GameBoard, GameBoardMem},
         hex_state::HexState,
         mcts_bot::MctsBot,
         native::{has_own_rules, require_own_rules},
+        puct_bot::PuctBot,
         random_bot::RandomBot,
         search::{PySearch, SearchNode},
+        self_play::SelfPlayGames,
         solver::{PySolution, PySolver, analyze, solve},
         spellings::mirror_spellings,
         state::BaseState,

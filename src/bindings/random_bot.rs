@@ -3,11 +3,12 @@
 use pyo3::prelude::*;
 
 use super::arguments::Seed;
-use super::bot::{BaseBot, Request, Settings, Strategy};
+use super::bot::{BaseBot, Detached, Request, Settings, Strategy};
 use super::native::with_game;
 use super::subject::Subject;
-use crate::games::State;
-use crate::search::Search;
+use crate::games::{AnyState, Move, Rng, State};
+use crate::search::{Budget, Search};
+use crate::with_state;
 
 /// A bot that plays uniformly random moves. A `seed` repeats their sequence.
 ///
@@ -36,5 +37,15 @@ impl Strategy for RandomBot {
 
     fn settings(&self, _settings: &Settings<'_>) -> PyResult<()> {
         Ok(())
+    }
+
+    fn detached(&self) -> Option<&dyn Detached> {
+        Some(self)
+    }
+}
+
+impl Detached for RandomBot {
+    fn choose(&self, state: &AnyState, rng: &mut Rng, _budget: &mut Budget) -> PyResult<Move> {
+        Ok(with_state!(state, game => game.random_move(rng)))
     }
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._record import Record
-from . import links, record_json, sgf
+from . import kaggle_episode, links, record_json, sgf
 
 MAX_FILE_BYTES = 10_000_000
 
@@ -27,7 +27,7 @@ _WRITERS: dict[str, Callable[[Record[Any]], bytes]] = {
 
 
 def load(path_or_url: str | os.PathLike[str]) -> Record[Any]:
-    """Read a game from our JSON, Hex SGF, Little Golem, or a HexWorld or trmph link.
+    """Read a game from our JSON, Hex SGF, Little Golem, a Kaggle episode, or a Hex site's link.
 
     A file's content tells its format. A link is parsed, never opened, and no file runs code.
     A fault raises a `ValueError` that names the file, the cause and the place.
@@ -68,7 +68,10 @@ def _read(data: bytes, suffix: str) -> Record[Any]:
 
 
 def _read_json(data: bytes) -> Record[Any]:
-    return record_json.from_data(record_json.parse(data))
+    value = record_json.parse(data)
+    if kaggle_episode.is_episode(value):
+        return kaggle_episode.from_data(value)
+    return record_json.from_data(value)
 
 
 def writer_for(path: str | os.PathLike[str]) -> Callable[[Record[Any]], bytes]:

@@ -1,0 +1,124 @@
+"""Kaggle ConnectX's view of a game: its boards, and its agents as bots."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ._native import Connect4, DropState, GameBoard, flat_board
+
+_ACT_SECONDS = 2
+_OVERAGE_SECONDS = 60
+
+
+class KaggleStruct(dict[str, Any]):
+    """An observation or a configuration. Its keys are attributes too."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        vars(self)[name] = self[name] = value
+
+
+def _struct(fields: dict[str, Any]) -> KaggleStruct:
+    # Real attributes: agents read them in their inner loops, where `__getattr__` would be slow.
+    struct = KaggleStruct(fields)
+    object.__setattr__(struct, "__dict__", fields)
+    return struct
+
+
+class AgentBot:
+    """A Kaggle agent as a bot. One from the file `path` is pickled as the call `reload()`."""
+
+    def __init__(
+        self,
+        agent: Callable[..., Any],
+        name: str,
+        path: str | None = None,
+        reload: Callable[[], Any] | None = None,
+    ) -> None:
+        self.name = name
+        self._agent, self._path, self._reload = agent, path, reload
+        self._arity = _count_arguments(agent, name)
+
+    def __call__(self, state: Any, seconds: float | None = None) -> Any:
+        if not isinstance(state, DropState) or state.num_players != 2:
+            raise TypeError(
+                "a Kaggle agent plays Connect4, or a GameBoard for two players, "
+                f"not {reprlib.repr(state)}"
+            )
+        observation = {
+            # A referee's limit is a ceiling: there is no bank of time beside it.
+            "remainingOverageTime": _OVERAGE_SECONDS if seconds is None else 0,
+            "step": state.ply,
+            "board": flat_board(state),
+            "mark": state.to_move,
+        }
+        configuration = _configuration(state.shape, state.num_to_win, seconds, self._path).copy()
+        return self._agent(*(_struct(observation), _struct(configuration))[: self._arity])
+
+    def __repr__(self) -> str:
+        return f"<Kaggle agent {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (self._reload, ()) if self._reload else (AgentBot, (self._agent, self.name))
+
+
+@functools.lru_cache(maxsize=64)
+def _configuration(
+    shape: tuple[int, int], inarow: int, seconds: float | None, path: str | None
+) -> dict[str, Any]:
+    rows, columns = shape
+    timeout = _ACT_SECONDS if seconds is None else seconds
+    return {
+        "episodeSteps": max(1000, rows * columns + 1),
+        "actTimeout": timeout,
+        "runTimeout": 1200,
+        "columns": columns,
+        "rows": rows,
+        "inarow": inarow,
+        "agentTimeout": _OVERAGE_SECONDS,
+        "timeout": timeout,
+        **({} if path is None else {"__raw_path__": path}),
+    }
+
+
+def _count_arguments(agent: Callable[..., Any], name: str) -> int:
+    """Return how many of the observation and the configuration the agent takes."""
+    try:
+        signature = inspect.signature(agent)
+    except ValueError:  # Compiled functions may have none.
+        return 2
+    for count in (2, 1, 0):
+        try:
+            signature.bind(*range(count))
+        except TypeError:
+            continue
+        return count
+    raise TypeError(f"a Kaggle agent takes (obs, config), but {name} takes {signature}")
+
+
+def field(struct: Any, kind: str, name: str) -> Any:
+    """Return a field of an observation or a configuration, be it a mapping or an object."""
+    try:
+        return struct[name] if isinstance(struct, Mapping) else getattr(struct, name)
+    except (KeyError, AttributeError):
+        raise ValueError(f"the {kind} lacks {name!r}: it is {reprlib.repr(struct)}") from None
+
+
+def board_to_state(board: Any, config: Any) -> Connect4 | GameBoard:
+    """Return the state of a flat board that starts with the top row."""
+    empty = GameBoard(*(field(config, "configuration", n) for n in ("rows", "columns", "inarow")))
+    rows, columns = empty.shape
+    if not hasattr(board, "__len__") or len(board) != rows * columns:
+        raise ValueError(
+            f"the board must be a flat list of {rows * columns} cells, for {rows} rows and "
+            f"{columns} columns, not {reprlib.repr(board)}"
+        )
+    grid = [board[row * columns : (row + 1) * columns] for row in reversed(range(rows))]
+    if empty == GameBoard():
+        return Connect4.from_grid(grid)
+    state = GameBoard.from_grid(grid, empty.num_to_win)
+    state.legal_moves()  # Refuses a token of neither player, which a GameBoard may hold.
+    return state

@@ -1,0 +1,80 @@
+"""Kaggle's ConnectX: its agents as bots, and bots as its agents. Kaggle's package is not needed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from ._bots import Bot, BotSource, bot_name, load_bot_file, make_bot, with_time_limit
+from ._kaggle import AgentBot, board_to_state, field
+from ._native import Connect4, GameBoard
+
+__all__ = ["from_agent", "to_agent", "to_state"]
+
+# Kaggle's clock also runs while the board is read.
+_SHARE_OF_TIME = 0.9
+
+
+def from_agent(agent_or_path: Callable[..., Any] | str | os.PathLike[str]) -> Bot:
+    """Return a bot that plays as a Kaggle `agent(obs, config)` does, or as the one in a file.
+
+    It plays `Connect4` and any `GameBoard` for two. Of a file, the function `agent` is taken, or
+    failing that the last.
+
+    >>> def agent(obs, config):
+    ...     return max(c for c in range(config.columns) if obs.board[c] == 0)
+    >>> from_agent(agent)(Connect4())
+    6
+    """
+    if isinstance(agent_or_path, AgentBot):
+        return agent_or_path
+    if isinstance(agent_or_path, str | os.PathLike):
+        return load_bot_file(agent_or_path, kaggle=True)
+    if isinstance(agent_or_path, type) or not callable(agent_or_path):
+        raise TypeError(
+            f"a Kaggle agent is a function of (obs, config) or a file's path, not {agent_or_path!r}"
+        )
+    return AgentBot(agent_or_path, bot_name(agent_or_path))
+
+
+def to_agent(bot: BotSource) -> Callable[[Any, Any], int]:
+    """Return an `agent(obs, config)` for Kaggle that plays as a bot, a name or a bot file does.
+
+    A bot with a parameter `seconds` is given 90% of `config.actTimeout`.
+
+    >>> agent = to_agent(lambda state: state.legal_moves()[-1])
+    >>> agent({"board": [0] * 20, "mark": 1}, {"rows": 4, "columns": 5, "inarow": 3})
+    4
+    """
+    player = make_bot(bot)
+
+    def agent(obs: Any, config: Any) -> int:
+        state = to_state(obs, config)
+        if _optional(obs, "mark") == 3 - state.to_move:
+            # Our turn follows from the count of tokens; on a set-up board Kaggle's need not.
+            state = board_to_state(
+                [-mark % 3 for mark in field(obs, "observation", "board")], config
+            )
+        timeout = _optional(config, "actTimeout")
+        choose = with_time_limit(player, _SHARE_OF_TIME * timeout if timeout else None)
+        return state._as_move(choose(state.copy()))
+
+    agent.__name__ = bot_name(bot)
+    return agent
+
+
+def to_state(obs: Any, config: Any) -> Connect4 | GameBoard:
+    """Return the position in a Kaggle observation: a `Connect4` if it can be, else a `GameBoard`.
+
+    >>> to_state({"board": [0] * 38 + [1, 0, 0, 0]}, {"rows": 6, "columns": 7, "inarow": 4}).heights
+    (0, 0, 0, 1, 0, 0, 0)
+    """
+    return board_to_state(field(obs, "observation", "board"), config)
+
+
+def _optional(struct: Any, name: str) -> Any:
+    try:
+        return field(struct, "argument", name)
+    except ValueError:
+        return None

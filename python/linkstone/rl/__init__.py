@@ -1,0 +1,92 @@
+"""Reinforcement learning: environments, batches of games, and self-play with a network.
+
+`Batch`, `SelfPlay` and `PuctBot` need numpy alone. The environments need the extra:
+`pip install "linkstone[rl]"`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, SupportsIndex
+
+from .._native import Batch, PuctBot
+from ._self_play import Examples, SelfPlay
+
+if TYPE_CHECKING:
+    from .._bots import BotSource
+    from .._protocol import State
+    from ._gymnasium import GymEnv, VectorEnv
+    from ._pettingzoo import AecEnv
+
+__all__ = ["Batch", "Examples", "PuctBot", "SelfPlay", "aec_env", "gym_env", "vector_env"]
+
+
+def aec_env(start: State, render_mode: str | None = None) -> AecEnv:
+    """Return a PettingZoo environment in which `player_0`, `player_1`, ... play from `start`.
+
+    From `Connect4()` it behaves as `connect_four_v3` does, step for step. `render_mode` is
+    "ansi", "human" or "rgb_array". The environment's `position` is a state for bots.
+
+    >>> env = aec_env(Connect4())
+    >>> env.reset()
+    >>> env.step(3)
+    >>> env.agent_selection, env.last()[0]["observation"][5, 3].tolist()
+    ('player_1', [0, 1])
+    """
+    with _needing_the_extra("aec_env"):
+        from ._pettingzoo import AecEnv
+    return AecEnv(start, render_mode)
+
+
+def gym_env(
+    start: State,
+    opponent: BotSource = "random",
+    player: SupportsIndex | None = 1,
+    render_mode: str | None = None,
+) -> GymEnv:
+    """Return a Gymnasium environment in which you are `player`, and `opponent` plays the rest.
+
+    `player=None` draws a seat for each game. A win gives 1; a loss, or a move for which the board
+    has no room, gives -1. `action_masks()` tells the legal moves.
+
+    >>> env = gym_env(Connect4(), "easy", player=2)
+    >>> observation, info = env.reset(seed=0)
+    >>> observation.sum(axis=(0, 1)).tolist()  # Your tokens, and the opponent's.
+    [0, 1]
+    """
+    with _needing_the_extra("gym_env"):
+        from ._gymnasium import GymEnv
+    return GymEnv(start, opponent, player, render_mode)
+
+
+def vector_env(
+    start: State,
+    opponent: BotSource,
+    size: SupportsIndex,
+    player: SupportsIndex | None = 1,
+    render_mode: str | None = None,
+) -> VectorEnv:
+    """Return `size` games of `gym_env` as one Gymnasium `VectorEnv`.
+
+    The step after a game's end ignores its action and starts a new game. Against a built-in bot
+    a step stays in Rust, without the GIL.
+
+    >>> envs = vector_env(HexState(5), "random", 64)
+    >>> observations, info = envs.reset(seed=0)
+    >>> observations.shape, envs.action_masks().shape
+    ((64, 5, 5, 2), (64, 25))
+    """
+    with _needing_the_extra("vector_env"):
+        from ._gymnasium import VectorEnv
+    return VectorEnv(start, opponent, size, player, render_mode)
+
+
+@contextmanager
+def _needing_the_extra(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f'linkstone.rl.{name} needs {error.name}: pip install "linkstone[rl]"', name=error.name
+        ) from error

@@ -1,0 +1,210 @@
+"""Any of our games against any bot, as Gymnasium's environments."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+import numpy.typing as npt
+from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from .._bots import Bot, BotSource, ResignationError, bot_name, make_bot, with_time_limit
+from .._native import BaseState, Episodes, as_int, checked_int
+from .._protocol import State
+from ._rendering import METADATA, Frame, checked_mode, render
+
+Observations = npt.NDArray[np.int8]
+Flags = npt.NDArray[np.bool_]
+Info = dict[str, Any]
+
+
+class GymEnv(gymnasium.Env[Observations, Any]):
+    """What `gym_env` returns. Its `info` holds `action_mask`, `player` and `illegal_move`."""
+
+    metadata = METADATA
+
+    def __init__(
+        self,
+        start: State,
+        opponent: BotSource = "random",
+        player: SupportsIndex | None = 1,
+        render_mode: str | None = None,
+    ) -> None:
+        self.render_mode = checked_mode(render_mode)
+        self._episodes, repeats = _episodes(start, opponent, 1, player)
+        self._start = start.copy()
+        self._is_playing = False
+        self.observation_space, self.action_space = _spaces(start)
+        self.spec = EnvSpec(
+            "linkstone/Game-v0",
+            functools.partial(GymEnv, self._start, opponent, player),
+            nondeterministic=not repeats,
+            kwargs={"render_mode": render_mode},
+        )
+
+    @property
+    def position(self) -> BaseState:
+        """A copy of the game's state, to look at or to hand to a bot."""
+        return self._episodes.states()[0]
+
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[Observations, Info]:
+        """Start a new game, and let the opponent move until it is your turn.
+
+        `seed` repeats the seats and a built-in opponent's moves, whatever seed that has.
+        """
+        super().reset(seed=_checked_seed(seed))
+        self._episodes.reset(np.ones(1, np.bool_), _draw_seed(self.np_random))
+        self._is_playing = True
+        return self._report(illegal=False)
+
+    def step(self, action: SupportsIndex) -> tuple[Observations, float, bool, bool, Info]:
+        """Make your move and the replies. A move that does not exist raises `InvalidMoveError`."""
+        if not self._is_playing:
+            raise gymnasium.error.ResetNeeded("no game is in progress: call reset()")
+        move = as_int("action", action)
+        self._start.move_name(move)  # Its error does not speak of a batch.
+        rewards, ended, illegal = self._episodes.step([move], _draw_seed(self.np_random))
+        self._is_playing = not ended[0]
+        observation, info = self._report(illegal=bool(illegal[0]))
+        return observation, float(rewards[0]), not self._is_playing, False, info
+
+    def action_masks(self) -> Flags:
+        """Return which moves are legal: none, once the game has ended."""
+        mask: Flags = self._episodes.masks()[0] & self._is_playing
+        return mask
+
+    def render(self) -> Any:
+        """Return the board as text or pixels, or print it, as `render_mode` says."""
+        return render(self.position, self.render_mode)
+
+    def _report(self, illegal: bool) -> tuple[Observations, Info]:
+        if self.render_mode == "human":
+            self.render()
+        return self._episodes.observations()[0], {
+            "action_mask": self.action_masks().view(np.int8),
+            "player": int(self._episodes.players()[0]),
+            "illegal_move": illegal,
+        }
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, npt.NDArray[Any]]):
+    """What `vector_env` returns. Its `info` is that of `gym_env`, in arrays."""
+
+    def __init__(
+        self,
+        start: State,
+        opponent: BotSource,
+        size: SupportsIndex,
+        player: SupportsIndex | None = 1,
+        render_mode: str | None = None,
+    ) -> None:
+        self.metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}
+        self.render_mode = checked_mode(render_mode)
+        self._episodes, _ = _episodes(start, opponent, size, player)
+        self._has_reset = False
+        self.num_envs = len(self._episodes)
+        self.single_observation_space, self.single_action_space = _spaces(start)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    @property
+    def positions(self) -> list[BaseState]:
+        """A copy of each game's state, to look at or to hand to a bot."""
+        return self._episodes.states()
+
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[Observations, Info]:
+        """Start new games: all, or those marked in `options["reset_mask"]`.
+
+        `seed` repeats the seats and a built-in opponent's moves, whatever seed that has.
+        """
+        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
+            raise ValueError(
+                f"reset_mask must be bool ({self.num_envs},), not {chosen.dtype} {chosen.shape}"
+            )
+        super().reset(seed=_checked_seed(seed))
+        self._episodes.reset(chosen, _draw_seed(self.np_random))
+        self._has_reset = True
+        return self._report(np.zeros(self.num_envs, np.bool_))
+
+    def step(
+        self, actions: npt.ArrayLike
+    ) -> tuple[Observations, npt.NDArray[np.float32], Flags, Flags, Info]:
+        """Make a move and its replies in each game. After an error, none has been stepped."""
+        if not self._has_reset:
+            raise gymnasium.error.ResetNeeded("no game is in progress: call reset()")
+        rewards, ended, illegal = self._episodes.step(actions, _draw_seed(self.np_random))
+        observations, info = self._report(illegal)
+        return observations, rewards, ended, np.zeros_like(ended), info
+
+    def action_masks(self) -> Flags:
+        """Return which moves are legal. Where the next action is ignored, every move is marked."""
+        return self._episodes.masks()
+
+    def render(self) -> tuple[Any, ...] | None:
+        """Return each board as text or pixels, or print them, as `render_mode` says."""
+        frames: list[Frame] = [render(state, self.render_mode) for state in self.positions]
+        return None if frames[0] is None else tuple(frames)
+
+    def _report(self, illegal: Flags) -> tuple[Observations, Info]:
+        if self.render_mode == "human":
+            self.render()
+        info = {
+            "action_mask": self.action_masks().view(np.int8),
+            "player": self._episodes.players(),
+            "illegal_move": illegal,
+        }
+        # Gymnasium's convention: `_key` marks the games that have the entry `key`.
+        present = {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+        return self._episodes.observations(), {**info, **present}
+
+
+class _PythonOpponent:
+    """A bot whose answers are checked, so that its faults are not taken for the learner's."""
+
+    def __init__(self, bot: Bot, name: str) -> None:
+        self._choose, self._name = with_time_limit(bot, None), name
+
+    def __call__(self, state: BaseState) -> int | None:
+        try:
+            answer = self._choose(state.copy())
+        except ResignationError:
+            return None
+        try:
+            return state._as_move(answer)
+        except (TypeError, ValueError) as error:
+            deed = f"the opponent {self._name!r} returned {answer!r}"
+            raise type(error)(f"{deed}: {error}, in this position:\n{state}") from None
+
+
+def _episodes(
+    start: State, opponent: BotSource, size: SupportsIndex, player: SupportsIndex | None
+) -> tuple[Episodes, bool]:
+    """Return the games, and whether the environment's seed alone decides the opponent's moves."""
+    bot = make_bot(opponent)
+    repeats = Episodes.repeats_in_rust(bot)
+    if repeats is None:
+        bot = _PythonOpponent(bot, bot_name(opponent))
+    return Episodes(start, bot, size, player), bool(repeats)
+
+
+def _spaces(start: State) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+    shape = (*start.shape, start.num_players)
+    return spaces.Box(0, 1, shape, np.int8), spaces.Discrete(start.num_moves)
+
+
+def _checked_seed(seed: SupportsIndex | None) -> int | None:
+    return None if seed is None else checked_int("seed", seed, 0, 2**127 - 1)
+
+
+def _draw_seed(generator: np.random.Generator) -> int:
+    return generator.bit_generator.random_raw()

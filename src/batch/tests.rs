@@ -1,0 +1,89 @@
+//! The arrays, which are kept move by move, against those read afresh from each state.
+
+use rand::SeedableRng;
+
+use super::game::after;
+use super::*;
+use crate::error::Number;
+use crate::games::drop::{ConnectX, Memory, Tokens};
+use crate::games::hex::LargeHex;
+use crate::games::{AnyState, BoardGame, Move, Rng, State};
+use crate::with_state;
+
+/// One start for each representation, and boards smaller than a vector.
+fn starts() -> Vec<AnyState> {
+    let drop = |rows, columns, to_win, tokens| {
+        let (tokens, sizes) = (Tokens::new(tokens).unwrap(), [rows, columns, to_win].map(Number));
+        AnyState::from(&ConnectX::new(sizes[0], sizes[1], sizes[2], tokens, Memory::Dense).unwrap())
+    };
+    let hex = |size, swap| AnyState::from(&LargeHex::new(Number(size), swap).unwrap());
+    let drops = [(6, 7, 4, "XO"), (3, 3, 3, "XO"), (8, 9, 5, "XO"), (5, 5, 3, "XOZ")];
+    let hexes = [(1, true), (2, true), (4, true), (11, false), (12, true)];
+    let drops = drops.map(|(rows, columns, to_win, tokens)| drop(rows, columns, to_win, tokens));
+    drops.into_iter().chain(hexes.map(|(size, swap)| hex(size, swap))).collect()
+}
+
+fn expected_planes(game: &impl BoardGame) -> impl Iterator<Item = i8> {
+    let (shape, players) = (game.shape(), game.num_players());
+    shape.cells().flat_map(move |(row, column)| {
+        let owner = game.owner((shape.rows - 1 - row, column));
+        (0..players).map(move |plane| i8::from(owner == (game.to_move() - 1 + plane) % players + 1))
+    })
+}
+
+#[derive(Debug, PartialEq)]
+struct Arrays(Vec<i8>, Vec<bool>, Vec<f32>, Vec<bool>);
+
+fn step(batch: &mut Batch, moves: &[i64]) -> Result<Arrays, RefusedMove> {
+    let (size, dimensions) = (batch.size(), batch.dimensions());
+    let mut arrays = Arrays(
+        vec![9; size * dimensions.observation_len()],
+        vec![true; size * dimensions.moves],
+        vec![9.0; size],
+        vec![true; size],
+    );
+    let Arrays(observations, masks, rewards, done) = &mut arrays;
+    let moves: Vec<_> = moves.iter().map(|&mv| Number(mv.into())).collect();
+    batch.step(&moves, Frame { observations, masks, rewards, done }).map(|()| arrays)
+}
+
+#[test]
+fn a_batch_follows_the_rules() {
+    let (rng, moves) = (&mut Rng::seed_from_u64(1), &mut [0; 8]);
+    for start in starts() {
+        let mut batch = Batch::new(&start, moves.len(), 1);
+        let mut states = vec![start.clone(); moves.len()];
+        for _ in 0..200 {
+            batch.random_moves(rng, moves);
+            let mut expected = Arrays(vec![], vec![], vec![], vec![]);
+            for (state, &mv) in states.iter_mut().zip(&*moves) {
+                *state = after(state, mv as Move);
+                let outcome = with_state!(&*state, game => game.outcome());
+                expected.2.push(outcome.is_some_and(|outcome| outcome.winner().is_some()).into());
+                expected.3.push(outcome.is_some());
+                if outcome.is_some() {
+                    *state = start.clone();
+                }
+                with_state!(&*state, game => {
+                    expected.0.extend(expected_planes(game));
+                    let numbers = (0..game.num_moves()).map(Number::from);
+                    expected.1.extend(numbers.map(|number| game.check_move(number).is_ok()));
+                });
+            }
+            assert_eq!(step(&mut batch, moves), Ok(expected));
+        }
+    }
+}
+
+#[test]
+fn threads_change_nothing() {
+    let (start, rng, moves) = (&starts()[1], &mut Rng::seed_from_u64(2), &mut vec![0; 50_000]);
+    let [mut alone, mut shared] = [1, 3].map(|threads| Batch::new(start, moves.len(), threads));
+    for _ in 0..12 {
+        shared.random_moves(rng, moves);
+        let legal = std::mem::replace(&mut moves[49_999], 3);
+        assert_eq!(step(&mut shared, moves).unwrap_err().game, 49_999);
+        moves[49_999] = legal;
+        assert!(step(&mut alone, moves).unwrap() == step(&mut shared, moves).unwrap());
+    }
+}
