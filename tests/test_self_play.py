@@ -227,7 +227,7 @@ class TestSelfPlay:
             ({"network": None}, TypeError, "network must be a function"),
             ({"size": 0}, ValueError, "size must be from 1"),
             ({"simulations": 0}, ValueError, "simulations must be from 1"),
-            ({"simulations": 10**6}, ValueError, "fit in 4 GB, not 256 . 1000000 . 7"),
+            ({"simulations": 10**6}, ValueError, "fit in 4 GB, not 256 . 1000000"),
             ({"noise": math.nan}, ValueError, "noise must be from 0 to 1, not nan"),
             ({"exploration": -1}, ValueError, "exploration must be from 0"),
             ({"sampled_plies": 1.5}, TypeError, "sampled_plies must be an integer"),

@@ -9,8 +9,16 @@ pub trait Game: BoardGame + Send + Sync + 'static {
     /// Whether the board has room for an existing move, be the game over or not.
     fn is_free(&self, mv: Move) -> bool;
 
-    /// The cell that a legal move fills, or `None` if the move may change more than that.
-    fn landing(&self, mv: Move) -> Option<Cell>;
+    /// What a legal move changes, or `None` if it may change more than one cell and itself.
+    fn landing(&self, mv: Move) -> Option<Landing>;
+}
+
+/// Where a move puts its token.
+#[derive(Debug, Clone, Copy)]
+pub struct Landing {
+    cell: Cell,
+    /// Whether the board has room for the same move again.
+    pub stays_free: bool,
 }
 
 impl<T: DropGame + Send + Sync + 'static> Game for T {
@@ -20,8 +28,9 @@ impl<T: DropGame + Send + Sync + 'static> Game for T {
     }
 
     #[inline(always)]
-    fn landing(&self, mv: Move) -> Option<Cell> {
-        Some((self.height(mv.into()), mv.into()))
+    fn landing(&self, mv: Move) -> Option<Landing> {
+        let row = self.height(mv.into());
+        Some(Landing { cell: (row, mv.into()), stays_free: row + 1 < self.rules().rows() })
     }
 }
 
@@ -32,10 +41,13 @@ impl<B: HexBits> Game for Hex<B> {
     }
 
     #[inline(always)]
-    fn landing(&self, mv: Move) -> Option<Cell> {
+    fn landing(&self, mv: Move) -> Option<Landing> {
         // Until player 2 has a stone, a move may offer, take or forgo the swap.
         let is_plain = !self.swap_rule() || !self.stones(2).is_empty();
-        is_plain.then(|| self.layout().cell(mv.into()))
+        // A division of 16 bits is quicker than that of `Layout::cell`.
+        let size = self.size() as Move;
+        let cell = ((mv / size).into(), (mv % size).into());
+        is_plain.then_some(Landing { cell, stays_free: false })
     }
 }
 
@@ -93,14 +105,19 @@ pub fn write_mask<T: From<bool>>(game: &impl Game, mask: &mut [T]) {
     }
 }
 
-/// Makes a legal move and keeps `owners` up to date. Tells whether it only filled one cell.
+/// Makes a legal move, keeps `owners` up to date, and gives the move's [`Game::landing`].
 #[inline(always)]
-pub fn play_tracked(game: &mut impl Game, mv: Move, owners: &mut [u8]) -> bool {
+pub fn play_tracked(game: &mut impl Game, mv: Move, owners: &mut [u8]) -> Option<Landing> {
     let (landing, player) = (game.landing(mv), game.to_move());
-    game.play_unchecked(mv);
     match landing {
-        Some(cell) => owners[slot(game.shape(), cell)] = player,
-        None => write_owners(game, owners),
+        Some(Landing { cell, .. }) => {
+            owners[slot(game.shape(), cell)] = player;
+            game.play_unchecked(mv);
+        }
+        None => {
+            game.play_unchecked(mv);
+            write_owners(game, owners);
+        }
     }
-    landing.is_some()
+    landing
 }

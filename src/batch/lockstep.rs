@@ -1,5 +1,7 @@
 //! Games that all take one move at a time, and start again when they end.
 
+use rand::RngExt;
+
 use super::RefusedMove;
 use super::game::{Representation, play_tracked, write_mask, write_owners};
 use super::planes::{Dimensions, write_planes};
@@ -9,6 +11,8 @@ use crate::with_state;
 
 /// Starting a thread takes as long as stepping thousands of games, so it must get many more.
 const LEAST_GAMES_PER_THREAD: usize = 16_384;
+/// Threads get, and random moves are drawn for, whole blocks: so threads do not change the draws.
+const BLOCK: usize = 1024;
 
 /// Where a step writes what the games show next. Each slice covers all games, one after another.
 pub struct Frame<'a> {
@@ -43,6 +47,8 @@ pub struct Batch {
     dimensions: Dimensions,
     /// One for each thread.
     shards: Vec<Box<dyn Shard>>,
+    /// Whether to use the vector instructions that not every processor has.
+    pub simd: bool,
 }
 
 impl Batch {
@@ -50,11 +56,9 @@ impl Batch {
     pub fn new(start: &AnyState, size: usize, threads: usize) -> Self {
         let dimensions = Dimensions::of(start);
         let count = threads.min(size / LEAST_GAMES_PER_THREAD).max(1);
-        let shard = |index: usize| {
-            let games = (size + index) / count;
-            with_state!(start, game => Games::boxed(game, games, dimensions))
-        };
-        Self { dimensions, shards: (0..count).map(shard).collect() }
+        let share = size.div_ceil(count).next_multiple_of(BLOCK);
+        let shard = |first: usize| with_state!(start, game => Games::boxed(game, share.min(size - first), dimensions));
+        Self { dimensions, shards: (0..size).step_by(share).map(shard).collect(), simd: true }
     }
 
     /// The sizes of one game's arrays.
@@ -90,13 +94,16 @@ impl Batch {
     /// Writes a uniformly random legal move for each game.
     pub fn random_moves(&self, rng: &mut Rng, mut moves: &mut [i64]) {
         for shard in &self.shards {
-            shard.random_moves(rng, split_off(&mut moves, shard.size()));
+            let masks = shard.masks().chunks(BLOCK * self.dimensions.moves);
+            for (masks, moves) in masks.zip(split_off(&mut moves, shard.size()).chunks_mut(BLOCK)) {
+                draw_moves(masks, moves, rng);
+            }
         }
     }
 
     /// Makes one move in each game, or none at all if any is illegal.
     pub fn step(&mut self, moves: &[Number], mut frame: Frame) -> Result<(), RefusedMove> {
-        let mut first = 0;
+        let (mut first, simd) = (0, self.simd);
         let mut jobs = Vec::with_capacity(self.shards.len());
         for shard in &mut self.shards {
             let moves = &moves[first..first + shard.size()];
@@ -105,7 +112,7 @@ impl Batch {
                 .map_err(|(game, error)| RefusedMove { game: first + game, error })?;
             first += moves.len();
             let frame = frame.split_off(moves.len(), self.dimensions);
-            jobs.push(move || shard.step(moves, frame));
+            jobs.push(move || shard.step(moves, frame, simd));
         }
         std::thread::scope(|scope| {
             let own = jobs.pop();
@@ -118,15 +125,32 @@ impl Batch {
     }
 }
 
+/// Draws a move for each game, and again for those whose move was illegal, until none is left.
+/// Unlike a loop for each game, this has no branch that depends on chance.
+fn draw_moves(masks: &[bool], moves: &mut [i64], rng: &mut Rng) {
+    let (count, mut left) = (masks.len() / moves.len(), moves.len());
+    let mut waiting: Vec<usize> = (0..left).collect();
+    while left > 0 {
+        for index in 0..std::mem::take(&mut left) {
+            let game = waiting[index];
+            // The bias of scaling 64 random bits is below 2^-54.
+            let mv = ((u128::from(rng.random::<u64>()) * count as u128) >> 64) as usize;
+            moves[game] = mv as i64;
+            waiting[left] = game;
+            left += usize::from(!masks[game * count + mv]);
+        }
+    }
+}
+
 /// Some of a batch's games, with their representation forgotten.
 trait Shard: Send + Sync {
     fn size(&self) -> usize;
     fn state(&self, game: usize) -> AnyState;
     fn reset(&mut self);
     fn observe(&self, observations: &mut [i8], masks: &mut [bool]);
-    fn random_moves(&self, rng: &mut Rng, moves: &mut [i64]);
+    fn masks(&self) -> &[bool];
     fn check(&self, moves: &[Number]) -> Result<(), (usize, MoveError)>;
-    fn step(&mut self, moves: &[Number], frame: Frame);
+    fn step(&mut self, moves: &[Number], frame: Frame, simd: bool);
 }
 
 /// Beside each state are its cells and its mask as bytes. A move changes one byte of each, which is
@@ -171,6 +195,7 @@ impl<S: Representation> Shard for Games<S> {
         self.masks = mask.repeat(self.size());
     }
 
+    #[inline(always)]
     fn observe(&self, observations: &mut [i8], masks: &mut [bool]) {
         // Asked of the state, these are constants on the standard board.
         let (area, players) = (self.start.0.shape().area(), self.start.0.num_players());
@@ -182,23 +207,48 @@ impl<S: Representation> Shard for Games<S> {
         masks.copy_from_slice(&self.masks);
     }
 
-    fn random_moves(&self, rng: &mut Rng, moves: &mut [i64]) {
-        for (mv, state) in moves.iter_mut().zip(&self.states) {
-            *mv = state.random_move(rng).into();
-        }
+    fn masks(&self) -> &[bool] {
+        &self.masks
     }
 
     fn check(&self, moves: &[Number]) -> Result<(), (usize, MoveError)> {
-        let count = self.start.0.num_moves();
-        for (game, (state, &number)) in self.states.iter().zip(moves).enumerate() {
-            if !number.below(count).is_some_and(|mv| state.is_free(mv as Move)) {
-                state.check_move(number).map_err(|error| (game, error))?;
+        let masks = self.masks.chunks_exact(self.dimensions.moves);
+        for (game, (mask, &number)) in masks.zip(moves).enumerate() {
+            if !number.below(mask.len()).is_some_and(|mv| mask[mv]) {
+                self.states[game].check_move(number).map_err(|error| (game, error))?;
             }
         }
         Ok(())
     }
 
-    fn step(&mut self, moves: &[Number], frame: Frame) {
+    fn step(&mut self, moves: &[Number], frame: Frame, simd: bool) {
+        #[cfg(target_arch = "x86_64")]
+        if simd && has_avx2() {
+            // SAFETY: the processor has the features. They make a step about a tenth quicker.
+            return unsafe { self.play_with_avx2(moves, frame) };
+        }
+        let _ = simd;
+        self.play(moves, frame);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn has_avx2() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
+}
+
+impl<S: Representation> Games<S> {
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+    fn play_with_avx2(&mut self, moves: &[Number], frame: Frame) {
+        self.play(moves, frame);
+    }
+
+    #[inline(always)]
+    fn play(&mut self, moves: &[Number], frame: Frame) {
         let (start, start_owners, start_mask) = &self.start;
         let boards = self.owners.chunks_exact_mut(self.dimensions.shape.area());
         let masks = self.masks.chunks_exact_mut(self.dimensions.moves);
@@ -206,10 +256,9 @@ impl<S: Representation> Shard for Games<S> {
         let results = frame.rewards.iter_mut().zip(frame.done);
         for ((((state, owners), mask), number), (reward, done)) in games.zip(results) {
             let (mv, mover) = (number.0 as Move, state.to_move());
-            if play_tracked(state, mv, owners) {
-                mask[usize::from(mv)] = state.is_free(mv);
-            } else {
-                write_mask(state, mask);
+            match play_tracked(state, mv, owners) {
+                Some(landing) => mask[usize::from(mv)] = landing.stays_free,
+                None => write_mask(state, mask),
             }
             (*reward, *done) = (0.0, false);
             if let Some(outcome) = state.outcome() {

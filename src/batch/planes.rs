@@ -61,9 +61,9 @@ pub fn write_planes(owners: &[Player], viewer: Player, players: Player, planes: 
 #[inline(always)]
 fn two_planes(owners: &[Player; BLOCK], viewer: Player) -> [i8; 2 * BLOCK] {
     let mut planes = [0; 2 * BLOCK];
-    for (pair, &owner) in planes.as_chunks_mut().0.iter_mut().zip(owners) {
-        let bits = u16::from(owner == viewer) | u16::from(owner == 3 - viewer) << 8;
-        *pair = bits.to_le_bytes().map(u8::cast_signed);
+    for cell in 0..BLOCK {
+        planes[2 * cell] = (owners[cell] == viewer).into();
+        planes[2 * cell + 1] = (owners[cell] == 3 - viewer).into();
     }
     planes
 }

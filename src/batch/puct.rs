@@ -9,8 +9,8 @@ use crate::games::{AnyState, Move, Outcome, Player, State};
 use crate::search::{Budget, Search};
 use crate::with_state;
 
-/// A search ends when its tree has this many nodes, which take 160 MB.
-const MAX_NODES: usize = 8 << 20;
+/// A search ends when its tree may have grown to this size.
+const MAX_TREE_BYTES: usize = 256 << 20;
 /// How far rounding may carry a value beyond ±1.
 const VALUE_TOLERANCE: f32 = 1e-2;
 
@@ -74,26 +74,40 @@ fn first_outside(numbers: &[f32], low: f32, high: f32) -> Option<usize> {
     numbers.iter().position(|number| !inside(number))
 }
 
-/// The position at the end of a simulation.
+/// The position that a simulation has come to.
 #[derive(Debug, Clone, Default)]
 struct Leaf {
     owners: Vec<Player>,
     to_move: Player,
+    /// Room to list moves in.
     legal: Vec<Move>,
 }
 
 impl Leaf {
-    /// Becomes the position after `line`, given the `owners` of `root`, and tells if it is over.
+    /// Walks from `root`, whose owners it must hold, to the end of the tree or of the game.
+    /// Tells the outcome, and whether the tree has the last position already.
     #[inline]
-    fn reach(&mut self, root: &impl Game, line: &[Move]) -> Option<Outcome> {
-        let mut state = root.clone();
-        for &mv in line {
+    fn reach(
+        &mut self,
+        root: &impl Game,
+        tree: &mut Tree,
+        exploration: f32,
+    ) -> (Option<Outcome>, bool) {
+        let (mut state, mut next) = (root.clone(), tree.root());
+        while let Some(node) = next
+            && state.outcome().is_none()
+        {
+            if tree.is_closed(node) {
+                self.legal.clear();
+                state.push_legal_moves(&mut self.legal);
+                tree.open(node, &self.legal);
+            }
+            let mv;
+            (mv, next) = tree.descend(node, exploration);
             play_tracked(&mut state, mv, &mut self.owners);
         }
         self.to_move = state.to_move();
-        self.legal.clear();
-        state.push_legal_moves(&mut self.legal);
-        state.outcome()
+        (state.outcome(), next.is_some())
     }
 }
 
@@ -102,10 +116,10 @@ impl Leaf {
 pub struct Puct {
     settings: PuctSettings,
     dimensions: Dimensions,
+    max_nodes: usize,
     root: AnyState,
     root_owners: Vec<Player>,
     pub(super) tree: Tree,
-    line: Vec<Move>,
     leaf: Leaf,
     /// Whether `leaf` awaits its evaluation.
     waiting: bool,
@@ -119,10 +133,10 @@ impl Puct {
         let mut search = Self {
             settings,
             dimensions,
+            max_nodes: MAX_TREE_BYTES / Tree::node_bytes(dimensions.moves),
             root: root.clone(),
             root_owners: vec![0; dimensions.shape.area()],
-            tree: Tree::new(1, dimensions.players),
-            line: Vec::new(),
+            tree: Tree::new(dimensions.moves, dimensions.players),
             leaf: Leaf::default(),
             waiting: false,
         };
@@ -149,16 +163,20 @@ impl Puct {
     #[inline]
     pub fn find_leaf(&mut self, budget: &mut Budget) -> Result<bool, Stop> {
         while !self.waiting {
-            if self.tree.root_visits() > self.settings.simulations || self.tree.size() > MAX_NODES {
+            let tree = &mut self.tree;
+            if tree.simulations() == self.settings.simulations || tree.size() >= self.max_nodes {
                 return Ok(false);
             }
-            self.tree.descend(self.settings.exploration, &mut self.line);
             self.leaf.owners.clone_from(&self.root_owners);
-            let Some(outcome) = with_state!(&self.root, root => self.leaf.reach(root, &self.line))
-            else {
+            let exploration = self.settings.exploration;
+            let reached = with_state!(&self.root, root => self.leaf.reach(root, tree, exploration));
+            let (Some(outcome), is_known) = reached else {
                 self.waiting = true;
                 break;
             };
+            if !is_known {
+                tree.add_leaf(0.0);
+            }
             self.tree.back_up(match outcome {
                 Outcome::Win(winner) => Worth::new(winner, 1.0, self.dimensions.players),
                 Outcome::Draw => Worth::DRAW,
@@ -177,14 +195,20 @@ impl Puct {
     /// Completes the simulation of that leaf with the network's answer.
     #[inline]
     pub fn evaluate_leaf(&mut self, priors: &[f32], value: f32) {
-        let Leaf { to_move, ref legal, .. } = self.leaf;
-        if self.is_transposed(to_move) {
-            let size = self.dimensions.shape.rows;
-            self.tree.expand(legal, |mv| priors[transposed_move(mv, size)], value);
+        let (to_move, is_transposed) = (self.leaf.to_move, self.is_transposed(self.leaf.to_move));
+        let row = &mut self.tree.add_leaf(value)[..priors.len()];
+        if is_transposed {
+            for (mv, prior) in row.iter_mut().enumerate() {
+                *prior = priors[transposed_move(mv as Move, self.dimensions.shape.rows)];
+            }
         } else {
-            self.tree.expand(legal, |mv| priors[usize::from(mv)], value);
+            row.copy_from_slice(priors);
         }
         self.tree.back_up(Worth::new(to_move, value, self.dimensions.players));
+        if self.tree.size() == 1 {
+            // The root is opened at once, for its noise or for a move without any simulation.
+            self.tree.open(0, &with_state!(&self.root, game => game.legal_moves()));
+        }
         self.waiting = false;
     }
 
@@ -192,7 +216,7 @@ impl Puct {
     pub fn write_example(&self, planes: &mut [i8], policy: &mut [f32]) {
         let player = with_state!(&self.root, game => game.to_move());
         self.observe(&self.root_owners, player, planes);
-        let simulations = (self.tree.root_visits() - 1) as f32;
+        let simulations = self.tree.simulations() as f32;
         policy.fill(0.0);
         for child in self.tree.root_moves() {
             let index = match self.is_transposed(player) {

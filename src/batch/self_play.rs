@@ -9,16 +9,16 @@ use rand_distr::{Distribution, Gamma};
 use super::game::after;
 use super::planes::Dimensions;
 use super::puct::{Evaluations, Puct, PuctSettings};
-use super::tree::Node;
+use super::tree::Tree;
 use crate::error::{Error, Result, Stop};
 use crate::games::{AnyState, Move, Outcome, Player, Rng, State};
 use crate::search::Budget;
 use crate::with_state;
 
-/// The most nodes that all trees may come to, which take 4 GB.
-const MAX_NODES: u128 = 200_000_000;
+/// The most that all trees together may grow to.
+const MAX_BYTES: usize = 4_000_000_000;
 /// Dirichlet noise has this concentration over all legal moves, so that it favours about as many.
-const NOISE_CONCENTRATION: f64 = 10.0;
+const NOISE_CONCENTRATION: f32 = 10.0;
 
 /// How the games are played.
 #[derive(Debug, Clone, Copy)]
@@ -58,6 +58,10 @@ pub struct SelfPlay {
     start: AnyState,
     settings: SelfPlaySettings,
     tables: Vec<Table>,
+    dimensions: Dimensions,
+    leaves: Vec<i8>,
+    /// How many games, from the first, have their leaf in `leaves`.
+    ready: usize,
     rng: Rng,
     /// The examples that nobody has taken yet.
     pub examples: Examples,
@@ -68,22 +72,34 @@ pub struct SelfPlay {
 impl SelfPlay {
     /// `size` games at `start`, which must not be over.
     pub fn new(start: AnyState, size: usize, settings: SelfPlaySettings, rng: Rng) -> Result<Self> {
-        let (simulations, moves) = (settings.search.simulations, Dimensions::of(&start).moves);
-        if size as u128 * u128::from(simulations) * moves as u128 > MAX_NODES {
+        let (simulations, dimensions) = (settings.search.simulations, Dimensions::of(&start));
+        let most = MAX_BYTES / Tree::node_bytes(dimensions.moves);
+        if size.saturating_mul(simulations as usize) > most {
             return Err(Error::Invalid(format!(
-                "size * simulations * num_moves must be at most {MAX_NODES}, so that the search \
-                 trees fit in 4 GB, not {size} * {simulations} * {moves}"
+                "size * simulations must be at most {most} in this game, so that the search trees \
+                 fit in 4 GB, not {size} * {simulations}"
             )));
         }
         let search = Puct::new(&start, settings.search);
         let table = Table { search, observations: vec![], policies: vec![], movers: vec![] };
         let (tables, examples) = (vec![table; size], Examples::default());
-        Ok(Self { start, settings, tables, rng, examples, simulations: 0 })
+        let leaves = vec![0; size * dimensions.observation_len()];
+        Ok(Self {
+            start,
+            settings,
+            tables,
+            dimensions,
+            leaves,
+            ready: 0,
+            rng,
+            examples,
+            simulations: 0,
+        })
     }
 
     /// The sizes of one game's arrays.
     pub fn dimensions(&self) -> Dimensions {
-        Dimensions::of(&self.start)
+        self.dimensions
     }
 
     /// How many games are in progress.
@@ -93,52 +109,60 @@ impl SelfPlay {
 
     /// The simulations run so far. Evaluating a root is not one.
     pub fn simulations(&self) -> u64 {
-        let running = self.tables.iter().map(|table| table.search.tree.root_visits());
-        self.simulations + running.map(|visits| u64::from(visits.saturating_sub(1))).sum::<u64>()
+        let running = self.tables.iter().map(|table| u64::from(table.search.tree.simulations()));
+        self.simulations + running.sum::<u64>()
     }
 
-    /// Plays each game on until it needs the network, and writes what the network must judge.
-    ///
-    /// Until [`evaluate_leaves`](SelfPlay::evaluate_leaves), the answer stays the same.
-    pub fn find_leaves(
+    /// The observation of each game's leaf, which the network must judge next.
+    pub fn leaves(&mut self, budget: &mut Budget) -> Result<&[i8], Stop> {
+        while self.ready < self.tables.len() {
+            self.find_next_leaf(budget)?;
+        }
+        Ok(&self.leaves)
+    }
+
+    /// Takes the network's answer for the [`leaves`](SelfPlay::leaves). If it is interrupted, the
+    /// games that it has not come to keep their leaves.
+    pub fn evaluate_leaves(
         &mut self,
-        observations: &mut [i8],
+        answer: &Evaluations,
         budget: &mut Budget,
     ) -> Result<(), Stop> {
-        let observations = observations.chunks_exact_mut(self.dimensions().observation_len());
-        for (index, planes) in observations.enumerate() {
-            while !self.tables[index].search.find_leaf(budget)? {
-                self.make_move(index);
+        self.ready = 0;
+        for (priors, value) in answer.iter() {
+            let search = &mut self.tables[self.ready].search;
+            search.evaluate_leaf(priors, value);
+            if search.tree.size() == 1 && self.settings.noise > 0.0 {
+                add_noise(&mut search.tree, self.settings.noise, &mut self.rng);
             }
-            self.tables[index].search.observe_leaf(planes);
-            budget.tick()?;
+            // At once, while the game's tree is in the cache.
+            self.find_next_leaf(budget)?;
         }
         Ok(())
     }
 
-    /// Takes the network's answer for the leaves of a [`find_leaves`](SelfPlay::find_leaves).
-    pub fn evaluate_leaves(&mut self, evaluations: &Evaluations) {
-        for (Table { search, .. }, (priors, value)) in
-            self.tables.iter_mut().zip(evaluations.iter())
-        {
-            search.evaluate_leaf(priors, value);
-            if search.tree.root_visits() == 1 && self.settings.noise > 0.0 {
-                add_noise(search.tree.root_moves_mut(), self.settings.noise, &mut self.rng);
-            }
+    /// Plays on the first game that is not ready, until it needs the network.
+    fn find_next_leaf(&mut self, budget: &mut Budget) -> Result<(), Stop> {
+        while !self.tables[self.ready].search.find_leaf(budget)? {
+            self.make_move(self.ready);
         }
+        let len = self.dimensions.observation_len();
+        self.tables[self.ready].search.observe_leaf(&mut self.leaves[self.ready * len..][..len]);
+        self.ready += 1;
+        budget.tick()
     }
 
     /// Keeps the example of a completed search, and plays on.
     fn make_move(&mut self, index: usize) {
-        let dimensions = self.dimensions();
+        let dimensions = self.dimensions;
         let table = &mut self.tables[index];
         let Table { search, observations, policies, movers } = table;
         let planes = grow(observations, dimensions.observation_len());
         search.write_example(planes, grow(policies, dimensions.moves));
-        let simulations = search.tree.root_visits() - 1;
+        let simulations = search.tree.simulations();
         self.simulations += u64::from(simulations);
         let mv = if movers.len() < self.settings.sampled_plies {
-            nth_visited(search.tree.root_moves(), self.rng.random_range(0..simulations))
+            nth_visited(&search.tree, self.rng.random_range(0..simulations))
         } else {
             search.tree.best().mv
         };
@@ -169,21 +193,20 @@ fn grow<T: Clone + Default>(items: &mut Vec<T>, more: usize) -> &mut [T] {
 }
 
 /// The move of simulation `n`, were they sorted by move.
-fn nth_visited(moves: &[Node], n: u32) -> Move {
+fn nth_visited(tree: &Tree, n: u32) -> Move {
     let mut seen = 0;
-    let reaches = |node: &&Node| {
-        seen += node.visits;
+    let edge = tree.root_moves().find(|edge| {
+        seen += edge.visits;
         seen > n
-    };
-    moves.iter().find(reaches).expect("the visits add up to the simulations").mv
+    });
+    edge.expect("the visits add up to the simulations").mv
 }
 
-fn add_noise(moves: &mut [Node], share: f32, rng: &mut Rng) {
-    let alpha = (NOISE_CONCENTRATION / moves.len() as f64).min(1.0);
+fn add_noise(tree: &mut Tree, share: f32, rng: &mut Rng) {
+    let moves = tree.root_moves().count();
+    let alpha = (NOISE_CONCENTRATION / moves as f32).min(1.0);
     let gamma = Gamma::new(alpha, 1.0).expect("alpha is positive");
-    let draws: Vec<f64> = gamma.sample_iter(rng).take(moves.len()).collect();
-    let total = draws.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    for (node, draw) in moves.iter_mut().zip(draws) {
-        node.weight += share * ((draw / total) as f32 - node.weight);
-    }
+    let draws: Vec<f32> = gamma.sample_iter(rng).take(moves).collect();
+    let total = draws.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+    tree.mix_into_root(draws.iter().map(|draw| draw / total), share);
 }

@@ -50,8 +50,9 @@ fn step(batch: &mut Batch, moves: &[i64]) -> Result<Arrays, RefusedMove> {
 #[test]
 fn a_batch_follows_the_rules() {
     let (rng, moves) = (&mut Rng::seed_from_u64(1), &mut [0; 8]);
-    for start in starts() {
+    for (start, simd) in starts().into_iter().flat_map(|s| [(s.clone(), false), (s, true)]) {
         let mut batch = Batch::new(&start, moves.len(), 1);
+        batch.simd = simd;
         let mut states = vec![start.clone(); moves.len()];
         for _ in 0..200 {
             batch.random_moves(rng, moves);

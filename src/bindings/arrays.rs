@@ -15,7 +15,6 @@ use super::state::BaseState;
 use crate::batch::{Dimensions, RefusedMove, write_free_moves, write_observation, write_owners};
 use crate::error::Number;
 use crate::games::drop::DropGame;
-use crate::games::hex::LargeHex;
 use crate::games::{AnyState, BoardGame};
 use crate::with_state;
 
@@ -77,10 +76,7 @@ impl Start {
         match state {
             AnyState::Connect4(game) if start.get().kind == Kind::Connect4 => game.wrap_like(start),
             AnyState::LargeHex(game) => game.wrap_like(start),
-            AnyState::SmallHex(game) => {
-                let game: LargeHex = game.to_bits().expect("the widest set holds every size");
-                game.wrap_like(start)
-            }
+            AnyState::SmallHex(game) => game.wrap_like(start),
             _ => {
                 let mut board = start.cast::<BaseGameBoard>()?.borrow().clone();
                 for (row, column) in board.shape().cells() {

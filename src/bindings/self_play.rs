@@ -5,7 +5,7 @@ use numpy::{PyArray1, PyArray2, PyArray4};
 use pyo3::prelude::*;
 
 use super::arguments::{Flag, Seed, integer, real_up_to};
-use super::arrays::{Output, Start, read_evaluations};
+use super::arrays::{Start, read_evaluations};
 use super::interrupts::run_detached;
 use super::mcts_bot::read_exploration;
 use super::puct_bot::{check_network, read_simulations};
@@ -72,15 +72,12 @@ impl SelfPlayGames {
     fn advance(&mut self, network: &Bound<'_, PyAny>) -> PyResult<()> {
         let (py, games) = (network.py(), &mut self.0);
         let (size, dimensions) = (games.size(), games.dimensions());
-        let mut observations = Output::new(py, dimensions.observations(size));
-        let slice = observations.as_slice();
-        run_detached(py, None, |budget| games.find_leaves(slice, budget))?;
-        let answer = network.call1((observations.finish(),))?;
+        let leaves = run_detached(py, None, |budget| games.leaves(budget).map(<[i8]>::to_vec))?;
+        let observations = PyArray1::from_vec(py, leaves).reshape(dimensions.observations(size))?;
+        let answer = network.call1((observations,))?;
         let (priors, values) = read_evaluations(&answer, size, dimensions.moves)?;
-        py.detach(|| {
-            games.evaluate_leaves(&Evaluations::new(&priors, &values)?);
-            Ok(())
-        })
+        let answer = Evaluations::new(&priors, &values)?;
+        run_detached(py, None, |budget| games.evaluate_leaves(&answer, budget))
     }
 
     /// Hands over `(observations, policies, values)` of the games that have ended.

@@ -186,10 +186,13 @@ impl<B: HexBits> State for Hex<B> {
             return self.swap();
         }
         let (player, index) = (self.to_move, u32::from(mv));
-        self.stones[usize::from(player != 1)] |= B::bit(index);
+        // The mask changes nothing, but without it the compiler stores only the word with the new
+        // bit, and the load that follows stalls.
+        let own = self.stones(player) | B::bit(index) & self.layout.cells();
+        self.stones[usize::from(player != 1)] = own;
         self.to_move = 3 - player;
         if self.layout.edges(player)[0].has(index)
-            || self.layout.neighbors(index).intersects(self.anchored & self.stones(player))
+            || self.layout.neighbors(index).intersects(self.anchored & own)
         {
             self.anchor(player, B::bit(index));
         }
