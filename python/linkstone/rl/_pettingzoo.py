@@ -35,18 +35,9 @@ class AecEnv(AECEnv[str, Observation, Any]):
         self.render_mode = checked_mode(render_mode)
         self.possible_agents = [f"player_{index}" for index in range(start.num_players)]
         self._players = {agent: number for number, agent in enumerate(self.possible_agents, 1)}
-        shape = (*start.shape, start.num_players)
-        self.state_space = spaces.Box(0, 1, shape, np.int8)
+        self.state_space = _observation_space(start)["observation"]
         self.action_spaces = {agent: spaces.Discrete(start.num_moves) for agent in self._players}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                {
-                    "observation": spaces.Box(0, 1, shape, np.int8),
-                    "action_mask": spaces.Box(0, 1, (start.num_moves,), np.int8),
-                }
-            )
-            for agent in self._players
-        }
+        self.observation_spaces = {agent: _observation_space(start) for agent in self._players}
         self._restart()
 
     @property
@@ -135,3 +126,9 @@ class AecEnv(AECEnv[str, Observation, Any]):
 
     def close(self) -> None:
         """Do nothing: the environment holds no window and no process."""
+
+
+def _observation_space(start: State) -> Any:
+    board = spaces.Box(0, 1, (*start.shape, start.num_players), np.int8)
+    mask = spaces.Box(0, 1, (start.num_moves,), np.int8)
+    return spaces.Dict({"observation": board, "action_mask": mask})
