@@ -136,6 +136,15 @@ def test_a_log_that_cannot_be_trusted_is_refused_and_left_alone(folder, out, old
     assert (out / "games.jsonl").read_bytes() == edited
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a bot's parent may be a launcher")
+def test_a_game_that_cannot_be_refereed_is_raised_after_all_the_others(folder, tmp_path):
+    write(folder, {"0.py": "import os\ndef bot(state): os.kill(os.getppid(), 9)"})
+    with pytest.raises(ChildProcessError, match="ended 2 times in the game 0 vs a"):
+        run(folder, tmp_path / "out", games=1, workers=1)
+    assert [players for players, _ in games_in(tmp_path / "out")] == [[*"ab"], [*"ac"], [*"bc"]]
+    assert hosts() == []
+
+
 class Gate:
     """A class in which one bot, with a child, hangs in every game until the gate is opened."""
 

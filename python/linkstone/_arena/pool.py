@@ -127,7 +127,7 @@ class _Hosts:
                     host.stop()
             if outcome is not None:
                 return outcome
-        raise ChildProcessError(f"the referee's process ended {_ATTEMPTS} times during {job.label}")
+        raise ChildProcessError(f"the referee's process ended {_ATTEMPTS} times in {job.label}")
 
     def stop_idle(self) -> None:
         with self._lock:
@@ -210,6 +210,7 @@ class _Dispatcher:
         waiting = iter(jobs)
         keys: dict[Future[Outcome], K] = {}
         finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+        failure = None
         while True:
             for key, job in itertools.islice(waiting, self._backlog - len(keys)):
                 future = self._executor.submit(self._run, job)
@@ -219,13 +220,21 @@ class _Dispatcher:
                 if not finished.empty():  # An executor may run a job as it takes it.
                     break
             if not keys:
-                return
+                break
             try:
                 future = finished.get(timeout=_WAKE_SECONDS)
             except queue.Empty:
                 continue
             self._pending.discard(future)
-            yield keys.pop(future), future.result()
+            key = keys.pop(future)
+            try:
+                outcome = future.result()
+            except ChildProcessError as error:
+                failure = failure or error  # One such game must not cost the night's others.
+            else:
+                yield key, outcome
+        if failure:
+            raise failure
 
     def cancel(self) -> None:
         for future in self._pending:
