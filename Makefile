@@ -18,6 +18,7 @@ test: .venv/.dev build
 	$(BIN)/pytest --nbmake --nbmake-timeout 120 examples/*.ipynb
 
 test-slow: .venv/.dev build
+	cargo test --locked -- --ignored
 	$(BIN)/pytest -m slow --timeout 0
 
 lint: .venv/.dev build

@@ -168,3 +168,65 @@ impl<Bytes: AsRef<[u8]>> Book<Bytes> {
             .max()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::experts::drop::solver::root;
+    use crate::games::drop::Connect4;
+    use crate::games::{Outcome, State};
+
+    /// Counts the positions that the first player wins, draws and loses at each ply, against the
+    /// published figures.
+    fn check_counts(plies: usize) {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/connect4-plies.csv");
+        let Ok(table) = std::fs::read_to_string(path) else {
+            return eprintln!("skipped: the public test files are not in ../shared/data");
+        };
+        let mut states = vec![Connect4::new(Standard)];
+        for (ply, line) in table.lines().skip(1).take(plies + 1).enumerate() {
+            if ply > 0 {
+                let children = |&state: &Connect4| {
+                    state.legal_moves().into_iter().map(move |mv| state.after_unchecked(mv))
+                };
+                states = states.iter().flat_map(children).collect();
+                states.sort_unstable_by_key(|state| (state.occupied(), state.stones(1)));
+                states.dedup();
+            }
+            let mut counts = [0; 3];
+            for state in &states {
+                let result = state.outcome().map_or_else(
+                    || {
+                        BOOK.value(&root(state).1).unwrap().signum()
+                            * if ply % 2 == 0 { 1 } else { -1 }
+                    },
+                    |outcome: Outcome| outcome.reward(1),
+                );
+                counts[(1 - result) as usize] += 1;
+            }
+            let [won, drawn, lost] = counts;
+            assert!(
+                line.starts_with(&format!("{ply},{won},{drawn},{lost},")),
+                "{line}: {counts:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_counts_of_results_are_right_to_ply_8() {
+        check_counts(8);
+    }
+
+    #[test]
+    #[ignore = "slow: `make test-slow` runs it"]
+    fn the_counts_of_results_are_right_to_ply_12() {
+        check_counts(DEPTH);
+    }
+
+    #[test]
+    fn the_file_has_this_layout_and_fits_five_megabytes() {
+        assert!(BOOK.0.starts_with(MAGIC));
+        assert_eq!(BOOK.0.len(), LAYOUT.bytes);
+        assert!(BOOK.0.len() <= 5_000_000);
+    }
+}

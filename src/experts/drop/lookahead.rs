@@ -1,7 +1,9 @@
 //! The search for positions that cannot be solved in time: iterative deepening over an estimate.
 //!
-//! With three or more players the one at the root plays against a team of all the others. The team
-//! is not perfect: like everyone, its members take a win and block the next player's.
+//! With three or more players the one at the root plays against a team of all the others. Trusting
+//! them to block each other, as they should, wins only about half as many games.
+//!
+//! The weights here and in `windows` were tuned by matches between variants at equal nodes.
 
 use std::cmp::Reverse;
 
@@ -15,14 +17,14 @@ use crate::search::{Budget, Figures, Search};
 const WON: i32 = 1 << 24;
 const INFINITE: i32 = 2 * WON;
 /// The estimate at which a player is expected to take about seven points in eight.
-const CONFIDENT: f64 = 900.0;
+const CONFIDENT: f64 = 1000.0;
 
 const MAX_DEPTH: i32 = 100;
 /// Forced moves do not count as depth, but the stack has to end somewhere.
 const MAX_PLIES: usize = 300;
 /// Below the root only this many moves are tried, best first; fewer just above the horizon.
 const WIDTH: usize = 12;
-const LAST_WIDTH: usize = 3;
+const LAST_WIDTH: usize = 2;
 
 /// What threats are worth: the first and each further one that its owner gets when all else is
 /// full, any other, and two on top of each other.
@@ -31,7 +33,7 @@ const TIMELY_AGAIN: i32 = 120;
 const UNTIMELY: i32 = 90;
 const STACKED: i32 = 700;
 /// Having the move, which keeps estimates at odd and even depths comparable.
-const TEMPO: i32 = 50;
+const TEMPO: i32 = 80;
 
 const MAX_TABLE_BITS: u32 = 19;
 
@@ -102,16 +104,30 @@ impl<'a, 'b> Lookahead<'a, 'b> {
         let (best, score) = ranked[0];
         ranked.truncate(if every_move { moves.len() } else { 1 });
         ranked.sort_unstable();
-        let figures = ranked.iter().map(|&(column, score)| (column as Move, expectation(score)));
+        let figures =
+            ranked.iter().map(|&(column, score)| (column as Move, self.expectation(score)));
         let moves = Figures::Values(figures.collect());
         Ok(Search {
             best: best as Move,
-            value: expectation(score),
+            value: self.expectation(score),
             nodes: self.nodes,
             line: self.line(best),
             moves,
             tree: None,
         })
+    }
+
+    /// A score at the root on the scale from −1 to 1, whose ends are kept for results that the
+    /// search has seen.
+    fn expectation(&self, score: i32) -> f64 {
+        let seen = score.abs() >= WON;
+        let value =
+            if seen { score.signum().into() } else { 0.99 * (f64::from(score) / CONFIDENT).tanh() };
+        // Real opponents are no team, so only a loss to the very next stone is certain.
+        let is_gloomy = self.board.rules().players() > 2
+            && score < 0
+            && -score < WON + self.board.empties() - 2;
+        if is_gloomy { value / 2.0 } else { value }
     }
 
     /// Scores the moves at `depth`. If time runs out, the best so far is still first.
@@ -219,11 +235,11 @@ impl<'a, 'b> Lookahead<'a, 'b> {
             Urgency::Win(_) => return Ok(WON + empties - 1),
             Urgency::Lost(_) => return Ok(next_wins),
             _ if plies >= MAX_PLIES => return Ok(self.estimate()),
-            Urgency::Block(column) => {
+            Urgency::Block(column) if !self.next_is_ally() => {
                 return self.score_move(column, depth + 1, alpha, beta, plies);
             }
-            Urgency::Free if depth <= 0 => return Ok(self.estimate()),
-            Urgency::Free => {}
+            _ if depth <= 0 => return Ok(self.estimate()),
+            _ => {}
         }
 
         let entry = Some(self.table[self.slot()]).filter(|entry| entry.key == self.key);
@@ -251,7 +267,7 @@ impl<'a, 'b> Lookahead<'a, 'b> {
         for index in first..self.moves.len() {
             let (_, column) = self.moves[index];
             // A later move has to beat the best in a narrow, and often shallower, search first.
-            let reduction = i32::from(depth >= 3 && index >= first + 2)
+            let reduction = i32::from(depth >= 2 && index >= first + 2)
                 + i32::from(depth >= 5 && index >= first + 4);
             let mut score = INFINITE;
             if index > first && (reduction > 0 || beta > alpha + 1) {
@@ -331,14 +347,5 @@ impl<'a, 'b> Lookahead<'a, 'b> {
             worth[side] + TIMELY * timely[side].min(1) + TIMELY_AGAIN * (timely[side] - 1).max(0)
         };
         total(0) - total(1)
-    }
-}
-
-/// A score on the scale from −1 to 1, whose ends are kept for wins that the search has seen.
-fn expectation(score: i32) -> f64 {
-    if score.abs() >= WON {
-        score.signum().into()
-    } else {
-        0.99 * (f64::from(score) / CONFIDENT).tanh()
     }
 }

@@ -24,7 +24,7 @@ struct Window {
 const SEATS: usize = *Rules::PLAYERS.end() as usize + 1;
 
 /// What a window is worth to its owner, by how many stones it lacks.
-const WORTH: [i32; 8] = [0, 36, 16, 5, 2, 1, 1, 1];
+const WORTH: [i32; 8] = [0, 28, 14, 5, 2, 1, 1, 1];
 
 /// A position in which nobody has a line.
 pub struct Board {
@@ -39,8 +39,8 @@ pub struct Board {
     places: Vec<[(u8, u8); 4]>,
     /// How far apart the numbers of neighbouring cells are, in each direction.
     steps: [isize; 4],
-    /// What a window is worth to its owner, by direction and stones.
-    worth: [[i32; 32]; 4],
+    /// What a window is worth to its owner, by how many stones it has.
+    worth: [i32; 32],
     /// For each cell, how many windows each player would complete there.
     completions: Vec<[u8; SEATS]>,
     /// For each column, the rows where each player would complete a window. Rows that have since
@@ -66,13 +66,9 @@ impl Board {
                 let (up, right) = slope(way);
                 right * shape.rows as isize + up
             }),
-            worth: Direction::ALL.map(|way| {
-                // A vertical window is one move from being spoilt, whatever it holds.
-                let share = if way == Direction::Vertical { 1 } else { 3 };
-                std::array::from_fn(|stones| match length.checked_sub(stones) {
-                    Some(lacking) if stones > 0 => share * WORTH[lacking.min(WORTH.len() - 1)],
-                    _ => 0,
-                })
+            worth: std::array::from_fn(|stones| match length.checked_sub(stones) {
+                Some(lacking) if stones > 0 => WORTH[lacking.min(WORTH.len() - 1)],
+                _ => 0,
             }),
             completions: vec![[0; SEATS]; shape.area()],
             threats: vec![[0; SEATS]; shape.columns],
@@ -190,14 +186,11 @@ impl Board {
             let (first, end) = self.places[cell][way];
             for place in first..end {
                 let window = self.windows[self.start(cell, way, place)][way];
-                let now = self.worth[way][usize::from(window.stones) & 31];
-                let then = self.worth[way][usize::from(window.stones + 1) & 31];
-                let change = if window.stones == 0 || window.owner == self.to_move {
-                    then - now
-                } else {
-                    now
-                };
-                gain += change * i32::from(window.spoilers == 0);
+                let owner = if window.stones == 0 { self.to_move } else { window.owner };
+                let now = self.worth[usize::from(window.stones) & 31];
+                let then = self.worth[usize::from(window.stones + 1) & 31];
+                let change = if owner == self.to_move { then - now } else { now };
+                gain += change * self.factor(way, column, owner) * i32::from(window.spoilers == 0);
             }
         }
         gain
@@ -239,7 +232,8 @@ impl Board {
                     places: before.places ^ place,
                 };
                 self.windows[start][way] = after;
-                self.assets[usize::from(owner)] += self.worth(way, after) - self.worth(way, before);
+                self.assets[usize::from(owner)] +=
+                    self.factor(way, column, owner) * (self.worth(after) - self.worth(before));
                 if after.stones == nearly && spoilers == 0 {
                     self.count_threat(start, way, after, 1);
                 }
@@ -273,15 +267,31 @@ impl Board {
                     ..after
                 };
                 self.windows[start][way] = before;
-                self.assets[usize::from(after.owner)] +=
-                    self.worth(way, before) - self.worth(way, after);
+                self.assets[usize::from(after.owner)] += self.factor(way, column, after.owner)
+                    * (self.worth(before) - self.worth(after));
             }
         }
     }
 
     #[inline(always)]
-    fn worth(&self, way: usize, window: Window) -> i32 {
-        self.worth[way][usize::from(window.stones) & 31] * i32::from(window.spoilers == 0)
+    fn worth(&self, window: Window) -> i32 {
+        self.worth[usize::from(window.stones) & 31] * i32::from(window.spoilers == 0)
+    }
+
+    /// The factor on the worth of `owner`'s windows through the top of `column`.
+    ///
+    /// A vertical window is one move from being spoilt. A horizontal one counts most on the rows that
+    /// fall to its owner when the rest of the board is full.
+    #[inline(always)]
+    fn factor(&self, way: usize, column: usize, owner: Player) -> i32 {
+        let filled_before = self.rules.rows() * (self.rules.columns() - 1) + self.heights[column];
+        match Direction::ALL[way] {
+            Direction::Vertical => 1,
+            Direction::Horizontal if self.rules.players() == 2 => {
+                [2, 8][(filled_before + usize::from(owner)) % 2]
+            }
+            _ => 3,
+        }
     }
 }
 
