@@ -103,6 +103,20 @@ def test_functions_start_each_game_afresh_and_cannot_touch_the_board():
     assert calls == []
 
 
+def test_kaggle_agents_play_as_files_and_as_functions(tmp_path):
+    source = "def agent(obs, config):\n    return obs.board.index(0)\n"
+
+    def rightmost(obs, config):
+        return max(column for column in range(config.columns) if not obs.board[column])
+
+    bots = {"first": write(tmp_path, {"main.py": source}), "last": rightmost}
+    records = tournament(Connect4(), bots, seconds=AMPLE).records
+    assert records == match(Connect4(), [first, last], games=2).records
+    write(tmp_path, {"main.py": source.replace("agent(obs, config)", "act(obs)")})
+    bots["first"] = linkstone.kaggle.from_agent(tmp_path / "main.py")
+    assert tournament(Connect4(), bots, seconds=AMPLE).records == records
+
+
 @pytest.fixture(scope="module")
 def messy_class(tmp_path_factory):
     root = tmp_path_factory.mktemp("class")

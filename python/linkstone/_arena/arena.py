@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import errno
 import hashlib
 import json
@@ -12,6 +13,7 @@ from typing import Any, SupportsIndex
 
 from .._bots import BotSource, is_built_in, make_bot
 from .._formats.record_json import state_to_data
+from .._kaggle import AgentBot
 from .._match import MAX_OPENING_PLIES, MAX_SEED
 from .._native import checked_int, checked_seconds, require_own_rules
 from .._record import Record
@@ -151,6 +153,8 @@ def round_of(fixture: Fixture) -> int:
 def _pack(source: BotSource) -> Program:
     if is_built_in(source):
         return Program(digest=str(source), source=str(source))
+    if isinstance(source, AgentBot) and source._path:  # Its pickle would hold only the path.
+        return dataclasses.replace(pack_submission(Path(source._path)), kaggle=True)
     if not isinstance(source, str | os.PathLike):
         return pack_callable(make_bot(source))
     path = Path(source)

@@ -29,6 +29,7 @@ class Program:
     digest: str  # Changes when the bot does.
     source: str = ""  # A built-in name, or the main one of `files`.
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    kaggle: bool = False  # The main file is known to hold a Kaggle agent.
     pickled: bytes = field(default=b"", repr=False)  # A callable, in place of `source`.
     import_path: tuple[str, ...] = ()  # Where that callable's own imports were found.
 

@@ -137,7 +137,7 @@ def _load(setup: Setup) -> Callable[[Any], Any]:
         sys.path += [entry for entry in program.import_path if entry not in sys.path]
         bot = pickle.loads(program.pickled)
     elif program.files:
-        bot = load_bot_file(setup.folder / program.source)
+        bot = load_bot_file(setup.folder / program.source, program.kaggle)
     else:
         bot = make_bot(program.source, setup.entry.seed)
     return with_time_limit(bot, setup.limits.seconds)
