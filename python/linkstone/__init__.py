@@ -70,7 +70,7 @@ _LAZY = {
     "tournament": "_arena.tournament",
 }
 
-_SUBMODULES = ("notebook",)
+_SUBMODULES = ("kaggle", "notebook", "rl")
 
 __all__ = [
     "AbsGameBoard",
