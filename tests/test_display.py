@@ -13,6 +13,7 @@ import pytest
 from linkstone import (
     AlphaBetaBot,
     Connect4,
+    ExpertBot,
     GameBoard,
     GameBoardMem,
     HexState,
@@ -309,6 +310,13 @@ def test_a_tree_fits_its_picture_and_shows_the_chosen_move(bot, start):
     for (a, a_x), (b, b_x) in combinations(top.walk(), 2):
         assert a.depth != b.depth or abs(a_x - b_x) >= (a.width + b.width) / 2
     assert int(parse(search).get("width")) <= MAX_WIDTH + 100
+
+
+@pytest.mark.parametrize("start", [Connect4(), HexState(1), HexState(4), HexState(9)], ids=repr)
+def test_the_search_of_the_expert_is_drawn(start):
+    search = ExpertBot(0.05).search(start, tree=True)
+    named = f"plays {start.move_name(search.move)}"
+    assert any(named in words.lower() for words in texts(search))
 
 
 def test_a_search_without_a_tree_shows_its_figures():

@@ -36,7 +36,10 @@ def tree_svg(search: Search, root: SearchNode) -> str:
 
 class _Tree:
     def __init__(self, search: Search, root: SearchNode) -> None:
-        self.search, self.root, self.by_visits = search, root, counts_visits(search)
+        self.search, self.root = search, root
+        self.below = sum(child.nodes for child in root.children)
+        # A Monte Carlo search that ends in a proof gives values, but its counts are still visits.
+        self.by_visits = counts_visits(search) or root.nodes != self.below + 1
         boxes = list(arrange(root, search.line, self.by_visits).walk())
         left = min(x - box.width / 2 for box, x in boxes)
         extent = max(x + box.width / 2 for box, x in boxes) - left
@@ -98,7 +101,7 @@ class _Tree:
         curve = f"M{x0} {y0}C{x0} {y1 - 6} {x1} {y0 + 12} {x1} {y1}"
         width = 3 if child.is_on_line else 1.3
         if self.by_visits and not child.is_stub:
-            width = 1.3 + 11 * child.node.nodes / self.root.nodes
+            width = 1.3 + 11 * child.node.nodes / max(self.below, 1)
         colour = INK if child.is_on_line else _CUT if child.is_cut else FAINT
         dashes = "4 4" if child.is_cut else None
         return tag(

@@ -23,10 +23,10 @@ from .tree import bound, counts_visits, tree_svg
 def svg(thing: object) -> str:
     """Return the one picture that shows the most of a state or a result."""
     match thing:
-        case Search(tree=None):
-            return _search_board(thing)
-        case Search(tree=root) if root:
+        case Search(tree=root) if root and root.children:
             return tree_svg(thing, root)
+        case Search():
+            return _search_board(thing)
         case Record():
             return _final_board(thing)
         case Review():
@@ -42,7 +42,7 @@ def html(thing: object) -> str:
     """Return what a notebook shows: a replay if there is a game, else pictures."""
     if isinstance(thing, Record | Review):
         return _replay("_display/replay.html", thing)
-    if isinstance(thing, Search) and thing.tree:
+    if isinstance(thing, Search) and thing.tree and thing.tree.children:
         return f"{image(_search_board(thing))} {image(svg(thing))}"
     return image(svg(thing))
 
