@@ -1,7 +1,7 @@
 //! What a game adds to its rules so that arrays can follow it move by move.
 
 use crate::games::drop::{Bitboard, Connect4, ConnectX, Custom, DropGame};
-use crate::games::hex::{Hex, HexBits, LargeHex};
+use crate::games::hex::{Hex, HexBits, LargeHex, MAX_SIZE};
 use crate::games::{AnyState, BoardGame, Cell, Move, Shape};
 
 /// A game whose moves mostly fill one cell and close no move but themselves.
@@ -34,6 +34,16 @@ impl<T: DropGame + Send + Sync + 'static> Game for T {
     }
 }
 
+/// `2^16 / size`, rounded up. It finds the row of a Hex move more quickly than a division.
+const RECIPROCALS: [usize; MAX_SIZE + 1] = {
+    let (mut table, mut size) = ([0; MAX_SIZE + 1], 1);
+    while size <= MAX_SIZE {
+        table[size] = (1usize << 16).div_ceil(size);
+        size += 1;
+    }
+    table
+};
+
 impl<B: HexBits> Game for Hex<B> {
     #[inline(always)]
     fn is_free(&self, mv: Move) -> bool {
@@ -44,9 +54,8 @@ impl<B: HexBits> Game for Hex<B> {
     fn landing(&self, mv: Move) -> Option<Landing> {
         // Until player 2 has a stone, a move may offer, take or forgo the swap.
         let is_plain = !self.swap_rule() || !self.stones(2).is_empty();
-        // A division of 16 bits is quicker than that of `Layout::cell`.
-        let size = self.size() as Move;
-        let cell = ((mv / size).into(), (mv % size).into());
+        let row = (usize::from(mv) * RECIPROCALS[self.size()]) >> 16;
+        let cell = (row, usize::from(mv) - row * self.size());
         is_plain.then_some(Landing { cell, stays_free: false })
     }
 }

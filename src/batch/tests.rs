@@ -18,7 +18,7 @@ fn starts() -> Vec<AnyState> {
     };
     let hex = |size, swap| AnyState::from(&LargeHex::new(Number(size), swap).unwrap());
     let drops = [(6, 7, 4, "XO"), (3, 3, 3, "XO"), (8, 9, 5, "XO"), (5, 5, 3, "XOZ")];
-    let hexes = [(1, true), (2, true), (4, true), (11, false), (12, true)];
+    let hexes = [(1, true), (2, true), (4, true), (11, false), (12, true), (26, false)];
     let drops = drops.map(|(rows, columns, to_win, tokens)| drop(rows, columns, to_win, tokens));
     drops.into_iter().chain(hexes.map(|(size, swap)| hex(size, swap))).collect()
 }

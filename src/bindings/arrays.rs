@@ -37,6 +37,16 @@ impl<'py, T: Element, D: Dimension> Output<'py, T, D> {
         Self(PyArray::zeros(py, shape, false).into_readwrite())
     }
 
+    /// An array whose memory is not cleared, which makes a step of a `Batch` a tenth quicker.
+    ///
+    /// # Safety
+    ///
+    /// `T` must be plain data, and each item must be written before it is read or handed out.
+    pub unsafe fn uncleared(py: Python<'py>, shape: impl IntoDimension<Dim = D>) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { PyArray::new(py, shape, false) }.into_readwrite())
+    }
+
     pub fn as_slice(&mut self) -> &mut [T] {
         self.0.as_slice_mut().expect("a new array is contiguous")
     }

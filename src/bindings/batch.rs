@@ -101,8 +101,11 @@ impl PyBatch {
     ) -> PyResult<(Observations<'py>, Masks<'py>, Column<'py, f32>, Column<'py, bool>)> {
         let (py, size, dimensions) = (moves.py(), self.size(), self.batch.dimensions());
         let moves = read_moves("moves", moves, size)?;
-        let mut observations = Output::new(py, dimensions.observations(size));
-        let mut masks = Output::new(py, [size, dimensions.moves]);
+        // SAFETY: a step reads nothing of its frame and writes all of it, or fails and it is dropped.
+        let (mut observations, mut masks) = unsafe {
+            let observations = Output::uncleared(py, dimensions.observations(size));
+            (observations, Output::uncleared(py, [size, dimensions.moves]))
+        };
         let (mut rewards, mut done) = (Output::new(py, size), Output::new(py, size));
         let frame = Frame {
             observations: observations.as_slice(),
