@@ -15,10 +15,13 @@ from linkstone import (
     HexState,
     load,
     match,
+    notebook,
     play,
+    tournament,
 )
 from linkstone.kaggle import from_agent, to_agent, to_state
 from peers import kaggle_environments
+from test_widget import settled
 
 STANDARD = {"rows": 6, "columns": 7, "inarow": 4}
 BOARDS = [
@@ -250,3 +253,26 @@ class TestEpisodes:
     def test_a_broken_episode_is_refused(self, changes, message, tmp_path):
         with pytest.raises(ValueError, match=f"episode.json: .*{message}"):
             load(saved(tmp_path, episode(**changes)))
+
+
+@pytest.fixture
+def entrants(tmp_path):
+    path = tmp_path / "submission.py"
+    path.write_text("def act(obs, config): return config.columns - 1")
+    return {
+        "file": path,
+        "loaded": from_agent(path),
+        "function": lambda obs, config: next(c for c in range(5) if not obs.board[c]),
+    }
+
+
+def test_agents_play_in_a_tournament(entrants):
+    results = tournament(GameBoard(8, 5, 3), entrants, opening_plies=0, seconds=10, workers=1)
+    moves = {record.players: record.moves for record in results.records}
+    assert moves["file", "function"] == moves["loaded", "function"] == (4, 0, 4, 0, 4)
+
+
+def test_agents_play_on_the_notebook_board(entrants):
+    board = notebook.play(GameBoard(8, 5, 3), [entrants["function"], entrants["file"]])
+    assert settled(board)["phase"] == "over"
+    assert board.record.moves == (0, 4, 0, 4, 0)
