@@ -108,6 +108,8 @@ impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, 
             nodes: 0,
             stored: 0,
             stopped: false,
+            shared: Vec::new(),
+            overtaken: None,
         };
         let bound = worker.run(position, beta);
         if let Some(team) = team {

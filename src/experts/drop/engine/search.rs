@@ -17,7 +17,7 @@ const POLL_PERIOD: u64 = 256;
 const TABLE_HORIZON: i32 = 4;
 const CHILDREN_HORIZON: i32 = 8;
 const REFINE_HORIZON: i32 = 8;
-const SHARE_HORIZON: i32 = 14;
+const SHARE_HORIZON: i32 = 18;
 
 /// What the threads of one search share besides the table.
 pub struct Team {
@@ -48,6 +48,11 @@ pub struct Worker<'a, 'b, K: Kernel<WIDTH>, const WIDTH: usize> {
     pub(super) stored: usize,
     /// Once set, every result is meaningless and nothing more is stored.
     pub(super) stopped: bool,
+    /// The key and `beta` of each node above this one that other threads may be in too.
+    pub(super) shared: Vec<(u128, i32)>,
+    /// The place in `shared` of a node that another thread has decided, and its bound. The search
+    /// is stopped until it is back there.
+    pub(super) overtaken: Option<(usize, i32)>,
 }
 
 impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, WIDTH> {
@@ -65,6 +70,14 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
         self.stopped = self.budget.check().is_err()
             || self.nodes >= self.limit
             || self.team.is_some_and(|team| team.done.load(Relaxed));
+        if self.stopped {
+            self.overtaken = None;
+        } else {
+            let mut shared = self.shared.iter().enumerate();
+            self.overtaken = shared
+                .find_map(|(depth, &(key, beta))| Some((depth, self.table.bound(key, beta)?)));
+            self.stopped = self.overtaken.is_some();
+        }
     }
 
     #[inline(always)]
@@ -155,7 +168,15 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
         if let Some(team) = self.team
             && horizon >= SHARE_HORIZON
         {
+            self.shared.push((key, beta));
             best = self.share_out(team, position, beta, &moves.threats, queue, best);
+            self.shared.pop();
+            if let Some((_, bound)) =
+                self.overtaken.take_if(|(depth, _)| *depth == self.shared.len())
+            {
+                self.stopped = false;
+                return bound;
+            }
         } else {
             while best < beta
                 && !self.stopped
@@ -175,7 +196,7 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
 
     /// The move loop of a node that is big enough to split between threads. After the first move,
     /// those that another thread is searching wait until the end, when the table may have them.
-    #[inline(never)]
+    #[inline(always)]
     fn share_out(
         &mut self,
         team: &Team,
