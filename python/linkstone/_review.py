@@ -180,7 +180,7 @@ class _Judge:
         self._seconds = seconds
         self._expert = ExpertBot(seconds, seed=0)
         is_hex = isinstance(start, HexState)
-        self._solver = Solver() if start.num_players == 2 and not is_hex else None
+        self._solver = Solver() if start.num_players == 2 else None
         is_standard = not is_hex and start.shape == (6, 7) and start.num_to_win == 4
         self._solver_seconds = None if is_standard else seconds
 

@@ -51,8 +51,10 @@ impl Strategy for ExpertBot {
         let position = narrowest(&require_own_rules(state, "ExpertBot")?)?;
         let limit = request.limit.into_iter().chain([self.seconds.duration()]).min();
         let (mut rng, every_move) = (request.rng_for_position()?, request.is_reported);
+        let keep_tree = request.keep_tree;
         run_detached(state.py(), limit, |budget| {
-            self.solvers.lend(|solver| solver.choose(&position, &mut rng, budget, every_move))
+            self.solvers
+                .lend(|solver| solver.choose(&position, &mut rng, budget, every_move, keep_tree))
         })
     }
 
@@ -69,7 +71,7 @@ impl Strategy for ExpertBot {
 
 impl Detached for ExpertBot {
     fn choose(&self, state: &AnyState, rng: &mut Rng, budget: &mut Budget) -> PyResult<Move> {
-        Ok(self.solvers.lend(|solver| solver.choose(state, rng, budget, false))?.best)
+        Ok(self.solvers.lend(|solver| solver.choose(state, rng, budget, false, false))?.best)
     }
 
     fn own_limit(&self) -> Option<Seconds> {

@@ -3,9 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::drop::{self, DropSolver};
-use crate::error::{Error, Result};
+use super::hex;
+use crate::error::Result;
+use crate::games::hex::{Hex, HexBits, LargeHex};
 use crate::games::{AnyState, Move, Player, Rng};
-use crate::search::{Budget, Mcts, Search};
+use crate::search::{Budget, Search};
 
 /// What a solver may use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +52,10 @@ pub struct Solution {
 
 /// Solves, or else plays as well as it can, any built-in game. It remembers what it has proved.
 pub struct Solver {
+    settings: Settings,
     drop: DropSolver,
+    hex: hex::Solver,
+    hex_player: Option<hex::Expert>,
 }
 
 /// Evaluates `$drop` or `$hex` with `$state` bound to the concrete state in an `&AnyState`.
@@ -70,50 +75,79 @@ macro_rules! by_game {
     };
 }
 
-fn no_hex_solver<S, T>(_: &S) -> Result<T> {
-    Err(Error::Invalid("only drop games can be solved, not Hex".into()))
+fn wide<B: HexBits>(state: &Hex<B>) -> LargeHex {
+    state.to_bits().expect("the widest set holds every size")
 }
 
 impl Solver {
     /// A solver that has proved nothing yet. It takes memory only as it needs it.
     pub fn new(settings: Settings) -> Self {
-        Self { drop: DropSolver::new(settings) }
+        let hex =
+            hex::Solver::new(settings.memory_mb << 20, settings.threads).with_simd(settings.simd);
+        Self { settings, drop: DropSolver::new(settings), hex, hex_player: None }
     }
 
     /// Forgets all that was proved.
     pub fn clear(&mut self) {
         self.drop.clear();
+        self.hex.clear();
+    }
+
+    /// The expert of drop games. One game at a time holds memory, so the other gives its up.
+    fn for_drop(&mut self) -> &mut DropSolver {
+        self.hex.clear();
+        self.hex_player = None;
+        &mut self.drop
+    }
+
+    fn for_hex(&mut self) -> &mut Self {
+        self.drop = DropSolver::new(self.settings);
+        self
     }
 
     /// The [`score`](Solution::score) of a two-player position, with no time spent on a move.
     pub fn score(&mut self, state: &AnyState, budget: &mut Budget) -> Result<i32> {
-        by_game!(state, state => drop: self.drop.score(state, budget), hex: no_hex_solver(state))
+        by_game!(state, state =>
+            drop: self.for_drop().score(state, budget),
+            hex: Ok(self.for_hex().hex.solve(&wide(state), budget)?.score)
+        )
     }
 
     /// The result of a two-player position, and a move that keeps it.
     pub fn solve(&mut self, state: &AnyState, budget: &mut Budget) -> Result<Solution> {
-        by_game!(state, state => drop: self.drop.solve(state, budget), hex: no_hex_solver(state))
+        by_game!(state, state =>
+            drop: self.for_drop().solve(state, budget),
+            hex: Ok(self.for_hex().hex.solve(&wide(state), budget)?)
+        )
     }
 
     /// The result of each legal move, in ascending order, for the player who makes it.
     pub fn analyze(&mut self, state: &AnyState, budget: &mut Budget) -> Result<Vec<Solution>> {
-        by_game!(state, state => drop: self.drop.analyze(state, budget), hex: no_hex_solver(state))
+        by_game!(state, state =>
+            drop: self.for_drop().analyze(state, budget),
+            hex: Ok(self.for_hex().hex.analyze(&wide(state), budget)?)
+        )
     }
 
     /// The strongest move that can be found in an unfinished game before `budget` ends.
     ///
-    /// `every_move` asks for a figure on each move, which may cost some strength.
+    /// `every_move` asks for a figure on each move, which may cost some strength, and `keep_tree`
+    /// for the top of the search tree, which only Hex has.
     pub fn choose(
         &mut self,
         state: &AnyState,
         rng: &mut Rng,
         budget: &mut Budget,
         every_move: bool,
+        keep_tree: bool,
     ) -> Result<Search> {
-        let mcts = Mcts { simulations: Mcts::MAX_SIMULATIONS, exploration: 1.0 };
+        let threads = self.settings.threads;
         by_game!(state, state =>
-            drop: drop::choose(&mut self.drop, state, rng, budget, every_move),
-            hex: Ok(mcts.search(state, rng, budget, false)?)
+            drop: drop::choose(self.for_drop(), state, rng, budget, every_move),
+            hex: {
+                let player = self.for_hex().hex_player.get_or_insert_with(|| hex::Expert::new(threads));
+                Ok(player.search(&wide(state), rng, budget, keep_tree)?)
+            }
         )
     }
 }

@@ -36,6 +36,9 @@ pub trait Bits:
     /// The set of `index` alone.
     fn bit(index: u32) -> Self;
 
+    /// The set whose members are the bits of `word`.
+    fn from_word(word: u64) -> Self;
+
     /// Whether `index` is a member.
     fn has(self, index: u32) -> bool;
 
@@ -90,6 +93,11 @@ macro_rules! impl_word {
             #[inline(always)]
             fn bit(index: u32) -> Self {
                 1 << index
+            }
+
+            #[inline(always)]
+            fn from_word(word: u64) -> Self {
+                word.into()
             }
 
             #[inline(always)]
@@ -159,6 +167,11 @@ impl<const N: usize> Bits for Wide<N> {
         let mut set = Self::EMPTY;
         set.0[index as usize / 64] = 1 << (index % 64);
         set
+    }
+
+    #[inline(always)]
+    fn from_word(word: u64) -> Self {
+        Self::from_words(|i| if i == 0 { word } else { 0 })
     }
 
     #[inline(always)]

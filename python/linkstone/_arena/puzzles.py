@@ -50,7 +50,7 @@ def draw_puzzles(start: Any, count: int, seed: int) -> dict[str, list[Puzzle]]:
         "Win at once": (None, lambda state: state.winning_moves(state.to_move)),
         "Stop a win": (None, _blocking_moves),
     }
-    if cells <= _MAX_CELLS_TO_FILL and not isinstance(start, HexState):
+    if cells <= _MAX_CELLS_TO_FILL:
         topics["Endgame"] = cells - min(_ENDGAME_CELLS, cells // 2), best_moves
         topics["Middle game"] = cells - min(middle, 3 * cells // 4), best_moves
     drawn = {

@@ -16,7 +16,7 @@ from .options import BOT_HELP, GameName, Seconds, Seed, Size, Swap
 
 
 def gtp(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help=f"One of {BOT_HELP}.")] = "hard",
+    bot: Annotated[str, typer.Argument(metavar="BOT", help=f"One of {BOT_HELP}.")] = "expert",
     game: Annotated[GameName, typer.Option(case_sensitive=False, hidden=True)] = GameName.HEX,
     size: Size = None,
     swap: Swap = False,

@@ -27,7 +27,7 @@ macro_rules! impl_hex_bits {
     )*};
 }
 
-impl_hex_bits!(u128, Wide<11>);
+impl_hex_bits!(u64, u128, Wide<4>, Wide<11>);
 
 /// Edges and adjacency on a board of one size.
 #[derive(Debug)]

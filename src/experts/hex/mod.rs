@@ -1,0 +1,87 @@
+//! What knows Hex: inferior cells, virtual connections, a solver and a player.
+//!
+//! `docs/hex-engine.md` describes the methods and how the weights are trained.
+
+/// Evaluates `$body` with `$bits` naming the narrowest set that holds a board of `$size`.
+macro_rules! narrowest {
+    ($size:expr, $bits:ident => $body:expr) => {
+        match $size {
+            ..=8 => {
+                type $bits = u64;
+                $body
+            }
+            9..=11 => {
+                type $bits = u128;
+                $body
+            }
+            12..=16 => {
+                type $bits = $crate::games::Wide<4>;
+                $body
+            }
+            _ => {
+                type $bits = $crate::games::Wide<11>;
+                $body
+            }
+        }
+    };
+}
+
+mod board;
+mod connections;
+mod endings;
+mod inferior;
+mod knowledge;
+mod lemmas;
+mod node;
+mod pair;
+mod player;
+mod playout;
+mod priors;
+mod proof_search;
+mod resistance;
+mod ring;
+mod solver;
+mod table;
+mod templates;
+pub mod training;
+mod tree;
+mod weights;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use player::Expert;
+pub use solver::Solver;
+pub use tree::Tuning;
+pub use weights::Weights;
+
+use crate::search::Budget;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `work` with each number below `threads`, 0 on this thread, and gathers the results.
+/// If the system refuses a thread, the others do its share.
+fn on_threads<T: Send>(
+    threads: usize,
+    budget: &mut Budget,
+    work: &(dyn Fn(usize, &mut Budget) -> T + Sync),
+) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let spawn = |thread| {
+            let fork = budget.fork();
+            std::thread::Builder::new()
+                .spawn_scoped(scope, move || work(thread, &mut fork.budget()))
+                .ok()
+        };
+        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+        let own = work(0, budget);
+        let joined = helpers
+            .into_iter()
+            .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        std::iter::once(own).chain(joined).collect()
+    })
+}

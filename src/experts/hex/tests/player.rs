@@ -1,0 +1,167 @@
+use std::time::Duration;
+
+use rand::SeedableRng;
+
+use super::{after, empty_board, exhaustive_winner, late_positions};
+use crate::error::Stop;
+use crate::experts::hex::board::{Board, Position};
+use crate::experts::hex::knowledge::Rules;
+use crate::experts::hex::playout::Playout;
+use crate::experts::hex::training::{Generation, train_player, train_solver};
+use crate::experts::hex::tree::{Setting, Tree};
+use crate::experts::hex::{Expert, Solver, Tuning, Weights, lock};
+use crate::games::hex::LargeHex;
+use crate::games::{BoardGame, Outcome, Rng, State};
+use crate::search::{Budget, Search};
+
+fn search(expert: &mut Expert, state: &LargeHex, milliseconds: u64) -> Search {
+    let budget = &mut Budget::new(Some(Duration::from_millis(milliseconds)));
+    let search = expert.search(state, &mut Rng::seed_from_u64(0), budget, false).unwrap();
+    assert!(state.legal_moves().contains(&search.best), "{state:?}");
+    search
+}
+
+fn setting(board: &Board<u128>) -> Setting<'_, u128> {
+    Setting { board, weights: Weights::shipped(), tuning: Tuning::default(), rules: Rules::ALL }
+}
+
+#[test]
+fn it_moves_on_every_size_even_with_no_time() {
+    let mut expert = Expert::new(2);
+    for size in 1..=26 {
+        for milliseconds in [0, 5] {
+            search(&mut expert, &empty_board(size, false), milliseconds);
+            search(&mut expert, &empty_board(size, true), milliseconds);
+        }
+    }
+}
+
+#[test]
+fn it_converts_proved_wins_against_itself() {
+    for mut state in late_positions(8, 9, 26).take(40) {
+        let winner =
+            Solver::new(1 << 20, 1).solve(&state, &mut Budget::new(None)).unwrap().winner.unwrap();
+        let mut experts = [Expert::new(1), Expert::new(1)];
+        while state.outcome().is_none() {
+            let mover = state.to_move();
+            let search = search(&mut experts[usize::from(mover - 1)], &state, 10_000);
+            assert_eq!(search.value, if mover == winner { 1.0 } else { -1.0 });
+            // A win at once is taken, and one that the opponent threatens is blocked.
+            let urgent = [mover, 3 - mover].map(|player| state.winning_moves(player));
+            assert!(
+                urgent
+                    .iter()
+                    .find(|moves| !moves.is_empty())
+                    .is_none_or(|moves| moves.contains(&search.best))
+            );
+            state.play_unchecked(search.best);
+        }
+        assert_eq!(state.outcome(), Some(Outcome::Win(winner)));
+    }
+}
+
+#[test]
+fn the_proofs_of_the_tree_agree_with_the_solver() {
+    let mut proved = 0;
+    for state in late_positions(9, 8, 30).take(100) {
+        let board = Board::new(state.size());
+        let setting = Setting {
+            tuning: Tuning { study_after: 40.0, ..Tuning::default() },
+            ..setting(&board)
+        };
+        let tree = Tree::new(setting, Position::of(&state), None);
+        tree.grow(setting, 2_000, 2, &mut Rng::seed_from_u64(0), &mut Budget::new(None));
+        if let Some(wins) = tree.wins_for_sure() {
+            let winner = |state: &LargeHex| {
+                Solver::new(1 << 20, 1)
+                    .solve(state, &mut Budget::new(None))
+                    .unwrap()
+                    .winner
+                    .unwrap()
+            };
+            let next =
+                lock(&tree.root.moves).key.map_or(state, |key| state.after_unchecked(key as u16));
+            assert_eq!(
+                (winner(&state) == state.to_move(), winner(&next)),
+                (wins, winner(&state)),
+                "{state:?}"
+            );
+            proved += 1;
+        }
+    }
+    assert!(proved > 80);
+}
+
+#[test]
+fn the_tree_is_kept_for_a_following_position_only() {
+    let board = Board::new(9);
+    let grown = || {
+        let tree = Tree::new(setting(&board), Position::EMPTY, None);
+        tree.grow(setting(&board), 3_000, 1, &mut Rng::seed_from_u64(0), &mut Budget::new(None));
+        tree
+    };
+    let favorite = |tree: &Tree<u128>| {
+        let moves = lock(&tree.root.moves);
+        usize::from(moves.cells[moves.favorite().unwrap()])
+    };
+    let next = Position::EMPTY.after(favorite(&grown()));
+    let visits =
+        |position| lock(&Tree::new(setting(&board), position, Some(grown())).root.moves).total;
+    assert!(visits(next) > 100);
+    assert_eq!(visits(Position { mover: 0, ..next }), 0);
+
+    let tree = grown();
+    assert!(tree.root.prune(0.0) > 2 * tree.root.prune(200.0));
+}
+
+#[test]
+fn it_swaps_strong_openings_and_no_weak_ones() {
+    let start = empty_board(3, true);
+    for state in start.legal_moves().into_iter().map(|mv| start.after_unchecked(mv)) {
+        let best = search(&mut Expert::new(1), &state, 10_000).best;
+        assert_eq!(exhaustive_winner(&state.after_unchecked(best)), 2);
+    }
+    let swaps = |opening| {
+        search(&mut Expert::new(1), &after(empty_board(11, true), opening), 5).best == 121
+    };
+    assert_eq!(
+        ["f6", "c8", "a1", "k1", "f1", "f11"].map(swaps),
+        [true, true, true, false, false, false]
+    );
+}
+
+#[test]
+fn an_interrupt_ends_the_search() {
+    let budget = &mut Budget::new(Some(Duration::from_secs(1000))).interrupted_by(&|| true);
+    let result =
+        Expert::new(2).search(&empty_board(11, false), &mut Rng::seed_from_u64(0), budget, false);
+    assert_eq!(result, Err(Stop::Interrupted));
+}
+
+#[test]
+fn playouts_have_learned_to_save_a_bridge() {
+    for (moves, intrusion, answer) in [("e5 a11 f7", "e6", "f6"), ("a11 e5 k1 g6", "f5", "f6")] {
+        let state = after(after(empty_board(11, false), moves), intrusion);
+        let (board, position) = (Board::<u128>::new(11), Position::of(&state));
+        let [last, answer] =
+            [intrusion, answer].map(|name| usize::from(state.parse_move(name).unwrap()));
+        let (mut playout, mut rng) =
+            (Playout::new(&board, &Weights::shipped().playouts, position), Rng::seed_from_u64(0));
+        let saves =
+            (0..1000).filter(|_| playout.first_move(&position, last, &mut rng) == answer).count();
+        assert!(saves > 400, "{saves}");
+    }
+}
+
+#[test]
+fn training_repeats_from_its_seed_and_learns() {
+    let player = |seed| train_player(seed, &[Generation { games: 2, effort: 100 }]).last().unwrap();
+    let solver =
+        |seed| train_solver(seed, &[Generation { games: 20, effort: 100 }]).last().unwrap();
+    for [first, again, other] in [[1, 1, 2].map(player), [1, 1, 2].map(solver)] {
+        assert!(first.file == again.file && first.file != other.file);
+        assert!(first.losses.iter().all(|[before, after]| after < before));
+    }
+    let file = player(1).file;
+    assert!(Weights::from_bytes(&file).is_ok() && Weights::from_bytes(&file[..100]).is_err());
+}

@@ -1,0 +1,54 @@
+//! The proofs that the solver's order of moves learns from.
+
+use rand::RngExt;
+
+use super::sample::Sample;
+use crate::experts::hex::board::{Board, Cells, Position};
+use crate::experts::hex::knowledge::{Analyst, Rules, Verdict};
+use crate::experts::hex::priors::grades;
+use crate::experts::hex::proof_search::Prover;
+use crate::games::Rng;
+use crate::search::Budget;
+
+/// Sizes, each with the fewest and the most random stones that leave it about solvable.
+const STARTS: [(usize, u32, u32); 4] = [(6, 2, 3), (7, 2, 6), (8, 6, 14), (9, 14, 26)];
+/// A win that took this much work is always learned from; a cheaper one, in proportion.
+const WORTHWHILE: u32 = 3;
+
+/// Works on a random position, and adds the winning moves found on the way to `samples`.
+pub fn solve_one(
+    boards: &[Board<u128>],
+    weights: &[f32],
+    most_nodes: u64,
+    rng: &mut Rng,
+    samples: &mut Vec<Sample>,
+) {
+    let (size, fewest, most) = STARTS[rng.random_range(0..STARTS.len() as u32) as usize];
+    let (board, mut start) = (&boards[size - 1], Position::EMPTY);
+    for _ in 0..rng.random_range(fewest..=most) {
+        let empty: Vec<usize> = board.empty(&start).ones().collect();
+        start = start.after(empty[rng.random_range(0..empty.len() as u32) as usize]);
+    }
+    let mut prover = Prover::new(64 << 20, Rules::ALL, weights);
+    let mut analyst = Analyst::new(board, Rules::ALL);
+    for win in prover.wins_on_the_way(board, start, most_nodes, &mut Budget::new(None)) {
+        if rng.random_range(0..WORTHWHILE) >= win.work {
+            continue;
+        }
+        let filled = analyst.fill(win.position).position;
+        if let Verdict::Open { moves, .. } = analyst.study(&filled, &mut || false)
+            && moves.count_ones() > 1
+        {
+            let currents = Some(analyst.currents(&filled).map(grades));
+            samples.push(Sample {
+                size,
+                position: filled,
+                filled,
+                last: win.last,
+                moves,
+                currents,
+                shares: vec![(win.key, 1.0)],
+            });
+        }
+    }
+}

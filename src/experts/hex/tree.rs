@@ -1,0 +1,276 @@
+//! Monte Carlo tree search with RAVE, priors as a fading bias, and proofs.
+//!
+//! Each node holds a filled position without its vulnerable moves. A node that has been visited
+//! often is studied for virtual connections, which proves it or leaves only its mustplay region.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+
+use rand::{Rng as _, SeedableRng};
+
+use super::board::{Board, Cells, Position};
+use super::knowledge::{Analyst, Rules, Verdict};
+use super::node::Node;
+use super::playout::Playout;
+use super::priors::{Priors, View};
+use super::weights::Weights;
+use super::{lock, on_threads};
+use crate::games::Rng;
+use crate::search::Budget;
+
+/// At this size the tree sheds its least visited nodes and grows more slowly.
+const MAX_BYTES: usize = 128 << 20;
+
+/// The constants of the tree search.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The weight of the UCT term.
+    pub exploration: f32,
+    /// The weight of a move's prior, which fades with the root of its visits.
+    pub bias: f32,
+    /// How many visits the first RAVE result is worth.
+    pub rave_initial: f32,
+    /// How many visits all the RAVE results can be worth.
+    pub rave_final: f32,
+    /// The visits after which a move gets a node.
+    pub expand_after: f32,
+    /// The visits after which a node is studied, on 11×11; larger boards wait longer.
+    pub study_after: f32,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            exploration: 0.0,
+            bias: 2.5,
+            rave_initial: 2.0,
+            rave_final: 800.0,
+            expand_after: 8.0,
+            study_after: 256.0,
+        }
+    }
+}
+
+/// What a tree search works with.
+pub struct Setting<'a, B: Cells> {
+    pub board: &'a Board<B>,
+    pub weights: &'a Weights,
+    pub tuning: Tuning,
+    pub rules: Rules,
+}
+
+impl<B: Cells> Clone for Setting<'_, B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B: Cells> Copy for Setting<'_, B> {}
+
+/// The tree of one position.
+pub struct Tree<B> {
+    /// The position as it stands; the root holds it filled.
+    pub position: Position<B>,
+    pub root: Arc<Node<B>>,
+    bytes: AtomicUsize,
+    /// How many times it has outgrown its memory.
+    prunings: AtomicU32,
+}
+
+impl<B: Cells> Tree<B> {
+    /// A tree for `position`, made from `old` if that came one or two moves before.
+    pub fn new(setting: Setting<B>, position: Position<B>, old: Option<Self>) -> Self {
+        let last = old.as_ref().and_then(|old| {
+            let added =
+                position.stones[position.mover ^ 1] & !old.position.stones[position.mover ^ 1];
+            added.lowest().filter(|_| added.count() == 1)
+        });
+        let root = old.and_then(|old| old.node_of(position)).unwrap_or_else(|| {
+            let priors = Priors::new(setting.board, &setting.weights.priors);
+            Arc::new(expand(
+                &mut Analyst::new(setting.board, setting.rules),
+                &priors,
+                position,
+                last,
+            ))
+        });
+        Self { position, bytes: root.prune(0.0).into(), root, prunings: 0.into() }
+    }
+
+    fn node_of(self, wanted: Position<B>) -> Option<Arc<Node<B>>> {
+        let (mut position, mut node) = (self.position, self.root);
+        for _ in 0..2 {
+            if position != wanted {
+                let cell =
+                    (wanted.stones[position.mover] & !position.stones[position.mover]).lowest()?;
+                (position, node) = (position.after(cell), node.child(cell)?);
+            }
+        }
+        (position == wanted).then_some(node)
+    }
+
+    /// Whether the mover wins, if that is proved.
+    pub fn wins_for_sure(&self) -> Option<bool> {
+        lock(&self.root.moves).wins_for_sure
+    }
+
+    /// Studies the root now, unless that has been done.
+    pub fn study_root(&self, setting: Setting<B>, budget: &mut Budget) {
+        if !std::mem::replace(&mut lock(&self.root.moves).studied, true) {
+            study(&mut Analyst::new(setting.board, setting.rules), &self.root, budget);
+        }
+    }
+
+    /// Simulates until the root is proved, time is up, or each thread has run `simulations`.
+    /// Returns how many were run.
+    pub fn grow(
+        &self,
+        setting: Setting<B>,
+        simulations: u64,
+        threads: usize,
+        rng: &mut Rng,
+        budget: &mut Budget,
+    ) -> u64 {
+        let seed = rng.next_u64();
+        let counts = on_threads(threads, budget, &|thread, budget| {
+            let area = setting.board.cells() as f32;
+            let mut walker = Walker {
+                tree: self,
+                tuning: setting.tuning,
+                study_after: (setting.tuning.study_after * (area / 121.0).max(0.5)) as u32,
+                analyst: Analyst::new(setting.board, setting.rules),
+                priors: Priors::new(setting.board, &setting.weights.priors),
+                playout: Playout::new(setting.board, &setting.weights.playouts, self.root.position),
+                rng: Rng::seed_from_u64(seed.wrapping_add(thread as u64)),
+                path: Vec::new(),
+            };
+            let mut count = 0;
+            while count < simulations && budget.tick().is_ok() && walker.simulate(budget) {
+                count += 1;
+                if thread == 0 && self.bytes.load(Relaxed) > MAX_BYTES {
+                    self.prunings.fetch_add(1, Relaxed);
+                    self.bytes.store(self.root.prune(walker.expand_after()), Relaxed);
+                }
+            }
+            count
+        });
+        counts.into_iter().sum()
+    }
+}
+
+fn expand<B: Cells>(
+    analyst: &mut Analyst<B>,
+    priors: &Priors<B>,
+    position: Position<B>,
+    last: Option<usize>,
+) -> Node<B> {
+    let position = analyst.fill(position).position;
+    Node::new(position, analyst.glance(&position), |moves| {
+        priors.of(&View::new(analyst.board, position, last, None), moves)
+    })
+}
+
+fn study<B: Cells>(analyst: &mut Analyst<B>, node: &Node<B>, budget: &mut Budget) {
+    analyst.fill(node.position);
+    let verdict = analyst.study(&node.position, &mut || budget.check().is_err());
+    let moves = &mut *lock(&node.moves);
+    moves.accept(verdict);
+    if moves.wins_for_sure.is_none() {
+        let mut order: Vec<usize> = (0..moves.cells.len()).collect();
+        order.sort_by(|&a, &b| {
+            moves.visits[b]
+                .total_cmp(&moves.visits[a])
+                .then(moves.priors[b].total_cmp(&moves.priors[a]))
+        });
+        let mut ranked = order.into_iter().map(|index| moves.cells[index].into()).collect();
+        analyst.drop_dominated(&node.position, &mut ranked);
+        moves.accept(Verdict::Open { moves: B::of(ranked), proof: B::EMPTY });
+    }
+}
+
+/// One thread's simulations.
+struct Walker<'a, B: Cells> {
+    tree: &'a Tree<B>,
+    tuning: Tuning,
+    study_after: u32,
+    analyst: Analyst<'a, B>,
+    priors: Priors<'a, B>,
+    playout: Playout<'a, B>,
+    rng: Rng,
+    /// Each node on the way down, with the index and the cell of the move taken from it.
+    path: Vec<(Arc<Node<B>>, usize, usize)>,
+}
+
+impl<B: Cells> Walker<'_, B> {
+    fn expand_after(&self) -> f32 {
+        self.tuning.expand_after * (1u64 << self.tree.prunings.load(Relaxed).min(40)) as f32
+    }
+
+    /// Runs one simulation, unless the root is proved.
+    fn simulate(&mut self, budget: &mut Budget) -> bool {
+        let expand_after = self.expand_after();
+        let mut node = self.tree.root.clone();
+        loop {
+            let mut moves = lock(&node.moves);
+            if let Some(mover_wins) = moves.wins_for_sure {
+                drop(moves);
+                return self.back_up_proof(mover_wins);
+            }
+            if !moves.studied && moves.total >= self.study_after {
+                moves.studied = true;
+                drop(moves);
+                study(&mut self.analyst, &node, budget);
+                continue;
+            }
+            let index = moves.visit(&self.tuning);
+            let cell = usize::from(moves.cells[index]);
+            if moves.children[index].is_none() && moves.visits[index] > expand_after {
+                let child =
+                    expand(&mut self.analyst, &self.priors, node.position.after(cell), Some(cell));
+                self.tree.bytes.fetch_add(lock(&child.moves).bytes(), Relaxed);
+                moves.children[index] = Some(Arc::new(child));
+            }
+            let child = moves.children[index].clone();
+            drop(moves);
+            let position = node.position.after(cell);
+            self.path.push((node, index, cell));
+            match child {
+                Some(child) => node = child,
+                None => {
+                    let winner = self.playout.run(&position, cell, &mut self.rng);
+                    for (node, index, cell) in self.path.drain(..) {
+                        let mover = node.position.mover;
+                        lock(&node.moves).credit(
+                            index,
+                            cell,
+                            mover,
+                            winner == mover,
+                            &self.playout,
+                        );
+                    }
+                    return true;
+                }
+            }
+        }
+    }
+
+    /// Tells the nodes on the path that the position at its end is proved.
+    fn back_up_proof(&mut self, mut mover_wins: bool) -> bool {
+        let (below_root, mut proved) = (!self.path.is_empty(), true);
+        for (node, _, cell) in self.path.drain(..).rev() {
+            mover_wins = !mover_wins;
+            let mut moves = lock(&node.moves);
+            if let Some(index) = moves.index_of(cell) {
+                moves.wins[index] += f32::from(mover_wins);
+            }
+            if proved {
+                moves.accept(match mover_wins {
+                    true => Verdict::Won { key: Some(cell), proof: B::EMPTY },
+                    false => Verdict::Open { moves: !B::single(cell), proof: B::EMPTY },
+                });
+                proved = moves.wins_for_sure == Some(mover_wins);
+            }
+        }
+        below_root
+    }
+}

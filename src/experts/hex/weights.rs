@@ -1,0 +1,59 @@
+//! The learned numbers, and the files that hold them.
+//!
+//! A file is `LSHEX`, a version byte, and then the weights as little-endian 16-bit integers in
+//! units of 1/1024. The player's has the priors and then the playouts; the solver's, one network.
+
+use std::sync::LazyLock;
+
+use super::{playout, priors};
+use crate::error::{Error, Result};
+
+const HEADER: &[u8] = b"LSHEX\x01";
+const UNITS: f32 = 1024.0;
+
+/// What the player has learned from self-play.
+pub struct Weights {
+    pub(super) priors: Vec<f32>,
+    pub(super) playouts: playout::Policy,
+}
+
+impl Weights {
+    /// The weights that ship in the package.
+    pub fn shipped() -> &'static Self {
+        static SHIPPED: LazyLock<Weights> = LazyLock::new(|| {
+            Weights::from_bytes(include_bytes!("player.bin")).expect("the tests read this file")
+        });
+        &SHIPPED
+    }
+
+    /// Reads a file that the trainer wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let mut priors = decode(bytes, priors::WEIGHTS + playout::WEIGHTS)?;
+        let playouts = playout::Policy::new(&priors.split_off(priors::WEIGHTS));
+        Ok(Self { priors, playouts })
+    }
+}
+
+/// The network that orders the solver's moves.
+pub fn solver_weights() -> &'static [f32] {
+    static SHIPPED: LazyLock<Vec<f32>> = LazyLock::new(|| {
+        decode(include_bytes!("solver.bin"), priors::WEIGHTS).expect("the tests read this file")
+    });
+    &SHIPPED
+}
+
+pub fn encode(weights: impl Iterator<Item = f32>) -> Vec<u8> {
+    let body = weights.flat_map(|weight| ((weight * UNITS).round() as i16).to_le_bytes());
+    HEADER.iter().copied().chain(body).collect()
+}
+
+fn decode(bytes: &[u8], count: usize) -> Result<Vec<f32>> {
+    let body =
+        bytes.strip_prefix(HEADER).filter(|body| body.len() == 2 * count).ok_or_else(|| {
+            let length = HEADER.len() + 2 * count;
+            Error::Invalid(format!(
+                "not a file of Hex weights, version 1, which has {length} bytes"
+            ))
+        })?;
+    Ok(body.as_chunks().0.iter().map(|&pair| f32::from(i16::from_le_bytes(pair)) / UNITS).collect())
+}
