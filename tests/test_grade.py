@@ -67,8 +67,6 @@ def test_the_right_moves_agree_with_plain_search(start):
         return [move for move in state.legal_moves() if state.after(move).won_by]
 
     for topic in ("Win at once", "Stop a win", "Endgame"):
-        if topic not in topics and isinstance(start, HexState):
-            continue
         assert len(topics[topic]) == 4
         for moves, right in topics[topic]:
             state = start.after_moves(moves)
