@@ -126,6 +126,8 @@ def rows(options: argparse.Namespace) -> Iterator[Row]:
     if "sets" in options.parts:
         ours, peers = Ours(), {"bitbully": BitBully(), **programs}
         for name, (count, clear_each) in SETS.items():
+            if options.only and name not in options.only:
+                continue
             cases = sample(name, count)
             yield compare(f"{name}, {len(cases)} positions", ours, peers, cases, clear_each)
     if "empty" in options.parts and options.steininger:
@@ -154,6 +156,7 @@ def main() -> None:
         default=Path("../shared/data/pons"),
         help="the folder of Pons's test sets",
     )
+    parser.add_argument("--only", nargs="+", choices=SETS, help="time only these sets")
     parser.add_argument("--share", type=float, default=1.0, help="time only this share of each set")
     print_table(
         ["work", "linkstone", "beside", "speed-up on the fastest"], rows(parser.parse_args())

@@ -17,7 +17,7 @@ use crate::search::{Budget, Figures, Search};
 const WON: i32 = 1 << 24;
 const INFINITE: i32 = 2 * WON;
 /// The estimate at which a player is expected to take about seven points in eight.
-const CONFIDENT: f64 = 1000.0;
+const CONFIDENT: f64 = 1400.0;
 
 const MAX_DEPTH: i32 = 100;
 /// Forced moves do not count as depth, but the stack has to end somewhere.
@@ -26,12 +26,11 @@ const MAX_PLIES: usize = 300;
 const WIDTH: usize = 12;
 const LAST_WIDTH: usize = 2;
 
-/// What threats are worth: the first and each further one that its owner gets when all else is
-/// full, any other, and two on top of each other.
-const TIMELY: i32 = 420;
-const TIMELY_AGAIN: i32 = 120;
-const UNTIMELY: i32 = 90;
-const STACKED: i32 = 700;
+/// What threats are worth: each column with one, two on top of each other, and having those that
+/// win when the rest of the board is full.
+const THREAT: i32 = 150;
+const STACKED: i32 = 1000;
+const ZUGZWANG: i32 = 1000;
 /// Having the move, which keeps estimates at odd and even depths comparable.
 const TEMPO: i32 = 80;
 
@@ -255,8 +254,8 @@ impl<'a, 'b> Lookahead<'a, 'b> {
         let board = &self.board;
         let rank = |column| {
             // Playing under a threat of one's own lets the next player block it.
-            let waste = UNTIMELY * (board.threats(board.to_move(), column) & 6 == 2) as i32;
-            if Some(column) == hint { INFINITE } else { board.gain(column) - 3 * waste }
+            let waste = THREAT * (board.threats(board.to_move(), column) & 6 == 2) as i32;
+            if Some(column) == hint { INFINITE } else { board.gain(column) - 2 * waste }
         };
         self.moves.extend(board.safe_columns().map(|column| (Reverse(rank(column)), column)));
         self.moves[first..].sort_unstable();
@@ -319,33 +318,54 @@ impl<'a, 'b> Lookahead<'a, 'b> {
     /// The worth of the mover's threats less the other's, in a game for two.
     ///
     /// Nobody wants to play under a threat, so the rest of the board fills first, and the parity of
-    /// the cells left decides who then has to. Only a column's lowest threat is sure to come up.
+    /// the cells left decides who then has to. The outcome follows from the counts of odd threats, by
+    /// the rules of James D. Allen.
     fn threat_balance(&self) -> i32 {
         let board = &self.board;
-        let (mut worth, mut timely) = ([0; 2], [0; 2]);
+        // The leader would get the odd rows of an even board; the follower gets each column's top.
+        let mover_leads = board.empties() % 2 == 0;
+        let mut sides = [board.to_move(), board.next_player()];
+        sides.rotate_left(usize::from(!mover_leads));
+        let (mut worth, mut odd, mut shared_odd, mut followers_even) = (0, [0; 2], 0, false);
         for column in 0..board.rules().columns() {
-            let threats =
-                [board.to_move(), board.next_player()].map(|player| board.threats(player, column));
+            let threats = [board.threats(sides[0], column), board.threats(sides[1], column)];
             if threats[0] | threats[1] == 0 {
                 continue;
             }
-            let room = (board.rules().rows() - board.height(column)) as i32;
-            // The rows that the mover gets when every other column is full; the other gets the rest.
-            let movers_rows = (u128::MAX / 3) << ((board.empties() - room) & 1);
-            let timely_threats = [threats[0] & movers_rows, threats[1] & !movers_rows];
-            for side in 0..2 {
-                // A threat of the other player comes up first if it is timely, or directly below.
-                let stop = timely_threats[1 - side];
-                let live =
-                    threats[side] & !(threats[1 - side] << 1) & (stop ^ stop.wrapping_sub(1));
-                timely[side] += i32::from(live & timely_threats[side] != 0);
-                worth[side] += UNTIMELY * i32::from(live & !timely_threats[side] != 0);
-                worth[side] += STACKED * i32::from(live & threats[side] >> 1 != 0);
+            let room = board.rules().rows() - board.height(column);
+            let odd_rows = (u128::MAX / 3) << (room % 2);
+            // A threat is dead directly above one of the other player's, or anywhere above one that
+            // is on that player's own rows.
+            let up_to = |stop: u128| stop ^ stop.wrapping_sub(1);
+            let live = [
+                threats[0]
+                    & !(threats[1] << 1)
+                    & up_to(threats[1] & !odd_rows & !(threats[0] << 1)),
+                threats[1] & !(threats[0] << 1) & up_to(threats[0] & odd_rows & !(threats[1] << 1)),
+            ];
+            for (side, sign) in [(0, 1), (1, -1)] {
+                worth += sign * THREAT * i32::from(live[side] != 0);
+                worth += sign * STACKED * i32::from(live[side] & threats[side] >> 1 != 0);
             }
+            let odds = (live[0] | live[1]) & odd_rows;
+            let lowest = odds & odds.wrapping_neg();
+            match (live[0] & lowest != 0, live[1] & lowest != 0) {
+                (true, true) => shared_odd += 1,
+                (true, false) => odd[0] += 1,
+                (false, true) => odd[1] += 1,
+                (false, false) => {}
+            }
+            followers_even |= live[1] & !odd_rows != 0;
         }
-        let total = |side: usize| {
-            worth[side] + TIMELY * timely[side].min(1) + TIMELY_AGAIN * (timely[side] - 1).max(0)
-        };
-        total(0) - total(1)
+        worth += ZUGZWANG
+            * match odd[0] - odd[1] {
+                1.. => 1,
+                0 if shared_odd % 2 == 1 => 1,
+                0 if shared_odd > 0 || (odd[0] == 0 && followers_even) => -1,
+                -1 if shared_odd > 0 || followers_even => -1,
+                ..-1 => -1,
+                _ => 0,
+            };
+        if mover_leads { worth } else { -worth }
     }
 }

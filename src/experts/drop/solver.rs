@@ -6,7 +6,7 @@ use super::book::BOOK;
 #[cfg(target_arch = "x86_64")]
 use super::engine::Avx2;
 use super::engine::policy::Policy;
-use super::engine::{AnySize, Engine, Grid, Lane, Oracle, Portable, Position};
+use super::engine::{AnySize, Engine, Grid, Lane, NEAR_BYTES, Oracle, Portable, Position};
 use super::general::General;
 use super::table::{Bucket, Locked, Packed, Table};
 use super::value::{Prover, plies_to_end};
@@ -21,7 +21,8 @@ use crate::search::Budget;
 enum Memory {
     #[default]
     Empty,
-    Standard(Table<Packed>),
+    /// The main table, and the near one.
+    Standard(Table<Packed>, Table<Packed>),
     Other(Rules, Table<Locked>),
 }
 
@@ -61,14 +62,17 @@ impl Solvable for Connect4 {
         task: impl FnOnce(&mut dyn Prover, &mut Budget) -> Result<T, Stop>,
     ) -> Result<T> {
         let Settings { threads, book, .. } = solver.settings;
+        #[cfg(target_arch = "x86_64")]
+        let simd = solver.settings.simd;
+        let (table, near) = solver.standard_tables()?;
         let oracle = book.then_some(consult_book as Oracle<u64>);
         let (grid, root) = root(self);
         #[cfg(target_arch = "x86_64")]
-        if let Some(kernel) = Avx2::detect(Policy::fitted()).filter(|_| solver.settings.simd) {
-            let engine = Engine::new(kernel, grid, solver.standard_table()?, root);
+        if let Some(kernel) = Avx2::detect(Policy::fitted()).filter(|_| simd) {
+            let engine = Engine::new(kernel, grid, table, root).with_near(near);
             return Ok(task(&mut engine.with(threads, oracle), budget)?);
         }
-        let engine = Engine::new(Portable(Policy::fitted()), grid, solver.standard_table()?, root);
+        let engine = Engine::new(Portable(Policy::fitted()), grid, table, root).with_near(near);
         Ok(task(&mut engine.with(threads, oracle), budget)?)
     }
 }
@@ -109,7 +113,10 @@ impl DropSolver {
     pub fn clear(&mut self) {
         match &mut self.memory {
             Memory::Empty => {}
-            Memory::Standard(table) => table.clear(),
+            Memory::Standard(table, near) => {
+                table.clear();
+                near.clear();
+            }
             Memory::Other(_, table) => table.clear(),
         }
     }
@@ -119,12 +126,14 @@ impl DropSolver {
         Table::new(self.settings.memory_mb << 20)
     }
 
-    fn standard_table(&mut self) -> Result<&Table<Packed>> {
-        if !matches!(self.memory, Memory::Standard(_)) {
-            self.memory = Memory::Standard(self.new_table()?);
+    fn standard_tables(&mut self) -> Result<(&Table<Packed>, &Table<Packed>)> {
+        if !matches!(self.memory, Memory::Standard(..)) {
+            self.memory = Memory::Standard(self.new_table()?, Table::new(NEAR_BYTES)?);
         }
-        let Memory::Standard(table) = &self.memory else { unreachable!("it was just made") };
-        Ok(table)
+        let Memory::Standard(table, near) = &self.memory else {
+            unreachable!("they were just made")
+        };
+        Ok((table, near))
     }
 
     fn table_for(&mut self, rules: Rules) -> Result<&mut Table<Locked>> {

@@ -35,6 +35,8 @@ use search::{Team, Worker};
 
 /// The nodes that a search gets alone, since most end before another thread would have started.
 const NODES_ALONE: u64 = 2048;
+/// The size of a table that stays in a core's own cache.
+pub const NEAR_BYTES: usize = 256 << 10;
 /// Reflections share entries for this many plies below a root whose key and its reflection differ in
 /// at most this many bits. Elsewhere they meet too rarely to repay reflecting every key.
 const MIRROR_PLIES: i32 = 12;
@@ -48,6 +50,7 @@ pub struct Engine<'a, K: Kernel<WIDTH>, const WIDTH: usize> {
     kernel: K,
     grid: Grid<K::Geometry>,
     table: &'a Table<K::Bucket>,
+    near: &'a Table<K::Bucket>,
     root: Position<K::Word>,
     threads: usize,
     oracle: Option<Oracle<K::Word>>,
@@ -62,12 +65,17 @@ impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, 
         table: &'a Table<K::Bucket>,
         root: Position<B>,
     ) -> Self {
-        Self { kernel, grid, table, root, threads: 1, oracle: None, nodes: 0 }
+        Self { kernel, grid, table, near: table, root, threads: 1, oracle: None, nodes: 0 }
     }
 
     /// The same with more threads and, perhaps, an opening book.
     pub fn with(self, threads: usize, oracle: Option<Oracle<B>>) -> Self {
         Self { threads, oracle, ..self }
+    }
+
+    /// The same with a second table, of [`NEAR_BYTES`], for the many small proofs.
+    pub fn with_near(self, near: &'a Table<K::Bucket>) -> Self {
+        Self { near, ..self }
     }
 
     fn cell(&self, mv: Move) -> B {
@@ -96,17 +104,18 @@ impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, 
         } else {
             i32::MAX
         };
-        let Self { kernel, grid, table, .. } = *self;
+        let Self { kernel, grid, table, near, .. } = *self;
         let mut worker = Worker {
             kernel,
             grid,
             table,
+            near,
             team,
             budget,
             mirror_from,
             limit,
             nodes: 0,
-            stored: 0,
+            stored: [0; 2],
             stopped: false,
             shared: Vec::new(),
             overtaken: None,
@@ -126,7 +135,12 @@ impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, 
         budget: &mut Budget,
     ) -> (Option<i32>, u64) {
         let (team, fork) = (Team::new(), budget.fork());
-        let help = || self.work(position, beta, limit, Some(&team), &mut fork.budget());
+        let help = || {
+            // A near table of its own keeps each core's cache to itself, while that fits the memory.
+            let near = (self.threads <= 32).then(|| Table::new(NEAR_BYTES).ok()).flatten();
+            let helper = Engine { near: near.as_ref().unwrap_or(self.table), ..*self };
+            helper.work(position, beta, limit, Some(&team), &mut fork.budget())
+        };
         thread::scope(|scope| {
             // A thread that the system refuses is done without.
             let helpers: Vec<_> = (1..self.threads)

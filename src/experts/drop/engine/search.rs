@@ -17,6 +17,7 @@ const POLL_PERIOD: u64 = 256;
 const TABLE_HORIZON: i32 = 4;
 const CHILDREN_HORIZON: i32 = 8;
 const REFINE_HORIZON: i32 = 8;
+const FAR_HORIZON: i32 = 14;
 const SHARE_HORIZON: i32 = 18;
 
 /// What the threads of one search share besides the table.
@@ -39,13 +40,16 @@ pub struct Worker<'a, 'b, K: Kernel<WIDTH>, const WIDTH: usize> {
     pub(super) kernel: K,
     pub(super) grid: Grid<K::Geometry>,
     pub(super) table: &'a Table<K::Bucket>,
+    /// The table for nodes near the horizon, whose proofs cost less than a trip to main memory.
+    pub(super) near: &'a Table<K::Bucket>,
     pub(super) team: Option<&'a Team>,
     pub(super) budget: &'a mut Budget<'b>,
     /// Positions with this many empty cells or more share an entry with their reflection.
     pub(super) mirror_from: i32,
     pub(super) limit: u64,
     pub(super) nodes: u64,
-    pub(super) stored: usize,
+    /// The entries stored in `near` and in `table` since they were last told.
+    pub(super) stored: [usize; 2],
     /// Once set, every result is meaningless and nothing more is stored.
     pub(super) stopped: bool,
     /// The key and `beta` of each node above this one that other threads may be in too.
@@ -59,14 +63,23 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
     /// See [`Prover::probe`](crate::experts::drop::value::Prover::probe); `None` if it was stopped.
     pub(super) fn run(&mut self, position: &Position<B>, beta: i32) -> Option<i32> {
         let bound = K::search(self, position, beta);
-        self.table.note_stored(self.stored, self.budget);
+        self.note_stored();
         (!self.stopped).then_some(bound)
+    }
+
+    fn note_stored(&mut self) {
+        let [near, far] = std::mem::take(&mut self.stored);
+        if std::ptr::eq(self.near, self.table) {
+            return self.table.note_stored(near + far, self.budget);
+        }
+        self.near.note_stored(near, self.budget);
+        self.table.note_stored(far, self.budget);
     }
 
     #[cold]
     #[inline(never)]
     fn poll(&mut self) {
-        self.table.note_stored(std::mem::take(&mut self.stored), self.budget);
+        self.note_stored();
         self.stopped = self.budget.check().is_err()
             || self.nodes >= self.limit
             || self.team.is_some_and(|team| team.done.load(Relaxed));
@@ -128,14 +141,16 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
         // About how many plies are left until it is plain whether the value reaches `beta`.
         let horizon = empties - (2 * beta - 1).abs();
         let key = self.key(position.mover, position.filled, empties);
+        let table_at = |horizon| if horizon >= FAR_HORIZON { self.table } else { self.near };
+        let (table, childrens_table) = (table_at(horizon), table_at(horizon - 1));
         if horizon >= TABLE_HORIZON
-            && let Some(bound) = self.table.bound(key, beta)
+            && let Some(bound) = table.bound(key, beta)
         {
             return bound;
         }
-        if horizon >= CHILDREN_HORIZON {
+        if horizon > FAR_HORIZON {
             for cell in each_cell(cells) {
-                self.table.prefetch(self.child_key(position, cell));
+                childrens_table.prefetch(self.child_key(position, cell));
             }
         }
 
@@ -153,7 +168,8 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
         if horizon >= CHILDREN_HORIZON {
             // A child that the table has already decided saves searching its elder siblings.
             for cell in each_cell(cells) {
-                if let Some(bound) = self.table.bound(self.child_key(position, cell), 1 - beta) {
+                if let Some(bound) = childrens_table.bound(self.child_key(position, cell), 1 - beta)
+                {
                     best = best.max(-bound);
                     if best >= beta {
                         return best;
@@ -188,8 +204,8 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
             }
         }
         if horizon >= TABLE_HORIZON && !self.stopped {
-            self.table.bucket(key).put(key, Entry::new(best, beta, self.nodes - start));
-            self.stored += 1;
+            table.bucket(key).put(key, Entry::new(best, beta, self.nodes - start));
+            self.stored[usize::from(horizon >= FAR_HORIZON)] += 1;
         }
         best
     }
