@@ -53,7 +53,8 @@ def test_a_search_estimates_each_move_where_it_cannot_prove():
     assert list(search.moves) == list(range(9))
     assert -1 < search.value == search.moves[search.move] < 1
     assert search.moves[0] == search.moves[8] == -1
-    assert state.after_moves(search.line).ply > state.ply + 1
+    assert search.line[0] == search.move
+    assert state.after_moves(search.line).ply == state.ply + len(search.line)
 
 
 @pytest.mark.parametrize("start", UNSOLVED, ids=lambda start: f"{start.shape}")
