@@ -146,7 +146,7 @@ def comparisons() -> Iterator[tuple[str, Job, str, Job]]:
 
 def rows() -> Iterator[list[str]]:
     for work, ours, peer, theirs in comparisons():
-        our_rate, their_rate = rates(ours, theirs)
+        our_rate, their_rate = rates(ours, theirs, seconds=0.05, rounds=21)
         yield [
             work,
             f"{our_rate:,.0f}",
