@@ -256,7 +256,7 @@ class TestBotFiles:
     @pytest.fixture(autouse=True)
     def write(self, tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "path", list(sys.path))
-        monkeypatch.setattr("linkstone._bots._bot_folders", [])
+        monkeypatch.setattr("linkstone._bot_modules._bot_folders", [])
 
         def write(source, name="mine.py"):
             path = tmp_path / name

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import functools
 import inspect
-import itertools
 import os
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
+from ._bot_modules import BotFile
 from ._kaggle import AgentBot
 from ._native import BaseBot, ExpertBot, MctsBot, RandomBot
 
@@ -28,11 +26,6 @@ BUILT_IN_BOTS: dict[str, Callable[[int | None], Bot]] = {
     "hard": lambda seed: MctsBot(simulations=20_000, seed=seed),
     "expert": lambda seed: ExpertBot(seed=seed),
 }
-
-BOT_MODULE_PREFIX = "linkstone_bot_"
-
-_module_numbers = itertools.count(1)
-_bot_folders: list[str] = []
 
 
 class ResignationError(Exception):
@@ -131,14 +124,14 @@ def load_bot_file(path: str | os.PathLike[str], kaggle: bool = False) -> Bot:
 
     With `kaggle`, the file is known to hold a Kaggle agent, whatever its name and its arguments.
     """
-    module = _run_file(Path(path))
-    members = vars(module)
+    source = BotFile(Path(path))
+    members = vars(source.module)
     functions = [
         name
         for name, value in members.items()
         if callable(value)
         and not isinstance(value, type)
-        and getattr(value, "__module__", None) == module.__name__
+        and getattr(value, "__module__", None) == source.module.__name__
     ]
     preferred = ("agent",) if kaggle else ("bot", "agent")
     name = next((name for name in (*preferred, *functions[-1:]) if name in members), None)
@@ -148,6 +141,7 @@ def load_bot_file(path: str | os.PathLike[str], kaggle: bool = False) -> Bot:
     bot: Bot = members[name]
     if isinstance(bot, type) or not callable(bot):
         raise TypeError(f"{name} in {path} must be a function of the state, not {bot!r}")
+    bot = source.with_helpers(bot)
     if kaggle or name == "agent" or _needs_two_arguments(bot):
         file = os.path.abspath(path)
         return AgentBot(bot, bot_name(file), file, functools.partial(load_bot_file, file, kaggle))
@@ -163,40 +157,3 @@ def _needs_two_arguments(function: Bot) -> bool:
         if parameter.default is parameter.empty and parameter.kind < parameter.VAR_POSITIONAL
     ]
     return len(needed) == 2 and needed[1] != "seconds"
-
-
-def _run_file(path: Path) -> ModuleType:
-    # Under a name of its own, a file called random.py shadows nothing.
-    module = ModuleType(f"{BOT_MODULE_PREFIX}{next(_module_numbers)}")
-    module.__file__ = str(path.absolute())
-    code = compile(path.read_bytes(), module.__file__, "exec", dont_inherit=True)
-    sys.modules[module.__name__] = module  # Dataclasses and pickle look their module up.
-    try:
-        with _helpers_from(path.absolute().parent):
-            exec(code, vars(module))
-    except SystemExit as error:
-        raise ValueError(f"{path} called exit({error.code!r}) while it was loading") from error
-    return module
-
-
-@contextmanager
-def _helpers_from(folder: Path) -> Iterator[None]:
-    """Let a bot import the modules beside it, and keep them from the next bot's of that name."""
-    entry = str(folder)
-    if entry in sys.path and entry not in _bot_folders:
-        yield
-        return
-    if entry not in _bot_folders:
-        _bot_folders.append(entry)
-    # After everything installed, so that it shadows none of it, but before other bots' folders.
-    installed = [other for other in sys.path if other not in _bot_folders]
-    sys.path[:] = [*installed, entry, *(other for other in _bot_folders if other != entry)]
-    before = set(sys.modules)
-    try:
-        yield
-    finally:
-        for name in set(sys.modules) - before:
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            top = folder / name.partition(".")[0]
-            if file == top.with_suffix(".py") or top in file.parents:
-                del sys.modules[name]

@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .._bot_modules import imported_by
 from .jobs import Program
 
 MAX_MEGABYTES = 100
@@ -123,6 +124,10 @@ def _is_python(path: Path) -> bool:
     return path.suffix.lower() == ".py" and path.is_file()
 
 
+def _is_python_folder(path: Path) -> bool:
+    return path.is_dir() and any(map(_is_python, _walk(path)))
+
+
 def _limited(files: Iterable[Path]) -> list[Path]:
     kept, size = [], 0
     for file in files:
@@ -172,22 +177,22 @@ def _defines_bot(file: Path) -> bool:
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             names.update(target.id for target in targets if isinstance(target, ast.Name))
+        elif isinstance(node, ast.ImportFrom) and file.name.lower() in _MAIN_NAMES:
+            names.update(alias.asname or alias.name for alias in node.names)
     # A broken bot.py is still the bot, not the older version that lies beside it.
     return bool(names & {"bot", "agent"}) or file.name.lower() == _MAIN_NAMES[0]
 
 
 def _used_by(file: Path, beside: dict[str, Path]) -> set[Path]:
     """Return the entries of `beside` that a file imports, or names in a string."""
-    modules, names = [], []
-    for node in ast.walk(_parse(file)):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            modules.append(node.module)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            names.append(re.split(r"[/\\]", node.value.removeprefix("./"), maxsplit=1)[0])
-    for module in modules:
-        top = module.partition(".")[0]
+    syntax, names = _parse(file), []
+    for node in ast.walk(syntax):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            top, *below = re.split(r"[/\\]", node.value.removeprefix("./"), maxsplit=1)
+            # A word that happens to be a classmate's folder is no path.
+            if below or not (top in beside and _is_python_folder(beside[top])):
+                names.append(top)
+    for top in imported_by(syntax):
         if top not in sys.stdlib_module_names and top not in ("linkstone", "numpy"):
             names += [top, f"{top}.py"]
     return {beside[name] for name in names if name in beside} - {file}
