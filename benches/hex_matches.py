@@ -32,6 +32,8 @@ MOHEX_SETTINGS = [
     "perform_pre_search 0",
     "ponder 0",
     "use_parallel_solver 0",
+    # It stores a few dozen entries a move, and takes 0.6 s a move to copy the default 65,536.
+    "fillin_map_bits 12",
 ]
 
 
