@@ -7,7 +7,7 @@ export PYO3_PYTHON := $(BIN)/python
 export UV_COMPILE_BYTECODE := 1
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-slow lint format bench-setup build
+.PHONY: demo test test-slow lint format docs wheel bench-setup build
 
 demo: build
 	$(BIN)/python examples/demo.py
@@ -33,6 +33,18 @@ format: .venv/.dev
 	cargo fmt
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+docs: .venv/.dev build
+	$(BIN)/mkdocs build
+
+# On Linux, zig links against an old glibc, so that the wheel also installs on older systems.
+wheel: .venv/.tools
+ifeq ($(shell uname),Linux)
+	$(BIN)/uv pip install --quiet ziglang==0.17.1
+	$(BIN)/maturin build --release --locked --sdist --out dist --zig --compatibility manylinux2014
+else
+	$(BIN)/maturin build --release --locked --sdist --out dist
+endif
 
 bench-setup: .venv/.dev build
 	$(BIN)/uv pip install --quiet -r requirements-bench.txt

@@ -1,0 +1,28 @@
+"""A MkDocs hook that brings the README and the examples into the site.
+
+The pages link to both as they lie in the repository, so that they also read right there.
+"""
+
+import re
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def on_files(files: Files, config: MkDocsConfig) -> Files:
+    """Add the README as the home page, and the examples as downloads."""
+    files.append(File.generated(config, "index.md", abs_src_path=str(ROOT / "README.md")))
+    for path in (ROOT / "examples").iterdir():
+        if path.suffix in (".py", ".ipynb"):
+            files.append(File.generated(config, f"examples/{path.name}", abs_src_path=str(path)))
+    return files
+
+
+def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
+    """Point links at the site's root, where the README, the pages and `examples/` all are."""
+    prefix = "docs/" if page.file.src_uri == "index.md" else r"\.\./"
+    return re.sub(rf'(\]\(|src="){prefix}', r"\1", markdown)
