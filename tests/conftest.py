@@ -1,4 +1,6 @@
+import os
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,9 @@ settings.load_profile("seeded")
 # A shell starts background jobs with Ctrl-C ignored, and the tests that press it would hang.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# On a busy machine the threads of numpy's algebra wait for each other for seconds.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -27,3 +32,13 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public test files are not in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def in_an_empty_folder(tmp_path, monkeypatch):
+    """Run as from a plain shell in `tmp_path`, and forget the folders of the bot files after."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr("linkstone._bot_modules._bot_folders", [])
+    for name in ("FORCE_COLOR", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)

@@ -1,13 +1,8 @@
 """Each bot on disk gets its own helper modules, and no classmate is taken for one."""
 
+from arena_helpers import write
 from linkstone import Connect4, play
 from linkstone._arena.submissions import pack_submission, read_class
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text)
 
 
 def test_helpers_of_one_name_that_are_imported_in_play_stay_apart(tmp_path):

@@ -8,13 +8,7 @@ from linkstone import Connect4, GameBoard, HexState, load
 from linkstone._cli import app
 from typer.testing import CliRunner
 
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    for name in ("FORCE_COLOR", "NO_COLOR"):
-        monkeypatch.delenv(name, raising=False)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def run(arguments, answers=()):

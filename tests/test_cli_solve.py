@@ -7,11 +7,7 @@ from linkstone import Connect4, Record
 from linkstone._cli import app
 from typer.testing import CliRunner
 
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def run(arguments):

@@ -12,9 +12,7 @@ from typer.testing import CliRunner
 SUBMISSIONS = ROOT / "examples" / "submissions"
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def invoke(bot, options=""):

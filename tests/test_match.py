@@ -115,7 +115,7 @@ def test_the_progress_bar_goes_only_to_a_terminal(monkeypatch, capsys):
             return True
 
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr("linkstone._terminal._REDRAW_SECONDS", 0)
+    monkeypatch.setattr("linkstone._progress._REDRAW_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
     match(Connect4(), [first, last], games=4)
     assert "3/4" in terminal.getvalue()

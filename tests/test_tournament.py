@@ -24,24 +24,16 @@ from linkstone._arena.callables import pack_callable
 from linkstone._arena.submissions import SubmissionError, pack_submission, read_class
 from linkstone._bots import ResignationError
 from linkstone._cli import app
-from python_games import NoCentre
+from python_games import NoCentre, first, last
 from typer.testing import CliRunner
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;[red]\x1b[31m"
 FIRST = "def bot(state):\n    return state.legal_moves()[0]\n"
 
 
-def first(state):
-    return state.legal_moves()[0]
-
-
 def middle(state):
     moves = state.legal_moves()
     return moves[len(moves) // 2]
-
-
-def last(state):
-    return state.legal_moves()[-1]
 
 
 @pytest.mark.parametrize("start", [Connect4(), GameBoard(4, 5, 3, "ab"), HexState(4, swap=True)])

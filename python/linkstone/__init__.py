@@ -125,7 +125,7 @@ if not TYPE_CHECKING:
         return value
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*__all__, *_SUBMODULES, "__version__"]
 
 
 del TYPE_CHECKING

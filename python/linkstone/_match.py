@@ -9,11 +9,11 @@ from typing import SupportsIndex
 from ._bots import Bots, is_built_in, name_bots
 from ._native import checked_int, checked_seconds
 from ._play import referee, seat
+from ._progress import progress_bar
 from ._protocol import GameState
 from ._results import Results
 from ._schedule import round_robin
 from ._states import count_players, require_state
-from ._terminal import progress_bar
 
 MAX_GAMES = 10_000_000
 MAX_OPENING_PLIES = 1000

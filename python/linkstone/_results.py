@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import astuple, dataclass, fields
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._native import has_own_rules
 from ._record import Record, unversioned
-from ._terminal import printable
+from ._terminal import printable, table_text
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -72,11 +71,7 @@ class Results:
         return table
 
     def __repr__(self) -> str:
-        from rich.console import Console
-
-        text = io.StringIO()
-        Console(file=text, width=1000, color_system=None, force_jupyter=False).print(self)
-        return text.getvalue().rstrip("\n")
+        return table_text(self.__rich__())
 
     def _repr_svg_(self) -> str:
         from ._display.views import svg

@@ -17,8 +17,9 @@ from ._native import (
     checked_seconds,
     require_own_rules,
 )
+from ._progress import progress_bar
 from ._record import Record
-from ._terminal import printable, progress_bar
+from ._terminal import printable, table_text
 
 DEFAULT_SECONDS = 0.25
 
@@ -90,25 +91,20 @@ class Review:
         return f"<Review of {len(self.moves)} moves, mistakes={self.mistakes}>"
 
     def __str__(self) -> str:
+        from rich.table import Table
+        from rich.text import Text
+
         name = self.record.start.move_name
-        rows: list[tuple[str, ...]] = [("#", "player", "move", "outlook", "best", "outlook", "")]
+        columns = "#", "player", "move", "outlook", "best", "outlook", ""
+        table = Table(*columns, box=None, pad_edge=False)
         for move in self.moves:
-            player = printable(self.record.players[move.player - 1])
+            player = Text(printable(self.record.players[move.player - 1]))
             played = name(move.move), _outlook(move.value, move.proved)
             best = name(move.best), _outlook(move.best_value, move.proved)
+            better = best if move.best != move.move else ("", "")
             remark = ("mistake" if move.proved else "mistake?") if move.is_mistake else ""
-            rows.append(
-                (
-                    str(move.index),
-                    player,
-                    *played,
-                    *(best if move.best != move.move else ("", "")),
-                    remark,
-                )
-            )
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        lines = [printable(str(self.record)), "", *table]
+            table.add_row(str(move.index), player, *played, *better, remark)
+        lines = [str(self.record), "", table_text(table)]
         if not all(move.proved for move in self.moves):
             lines += ["", "Words are proved. Numbers are estimates, from -1 (lost) to +1 (won)."]
         return "\n".join(lines)

@@ -93,3 +93,9 @@ def move_name(state: GameState, move: Any) -> str:
         if isinstance(state, BaseState) and has_own_rules(state)
         else repr(move)
     )
+
+
+def position_code(start: Any, moves: tuple[int, ...]) -> str:
+    """Return the Python that makes a position, for a bot's author to try their bot on."""
+    names = " ".join(map(start.move_name, moves))
+    return f'{start!r}.after_moves("{names}")' if moves else repr(start)

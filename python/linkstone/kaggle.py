@@ -78,3 +78,7 @@ def _optional(struct: Any, name: str) -> Any:
         return field(struct, "argument", name)
     except ValueError:
         return None
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -7,14 +7,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypedDict
 
 from .._bots import BotSource
+from .._display.board import describe_game
+from .._progress import progress_bar
 from .._record import Record
 from .._schedule import Fixture, round_robin
-from .._terminal import progress_bar
+from .._states import position_code
 from .arena import Arena
 from .jobs import Forfeit, Job, Outcome
 from .pool import open_runner
 from .puzzles import Puzzle, draw_puzzles
-from .report import describe_game, position_code
 
 _LADDER_POINTS = 60.0
 _PUZZLE_POINTS = 40.0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import random
 import sys
 from collections.abc import Sequence
@@ -18,6 +19,17 @@ def seed_generators(seed: int) -> None:
         sys.modules[NUMPY_RANDOM].seed(seed % 2**32)
     else:
         sys.meta_path.insert(0, _SeedOnImport(seed % 2**32))
+
+
+def generator_name(value: object) -> str | None:
+    """Recognise the generator behind `from random import choice`, which each game must seed."""
+    names = (name for name in ("random", NUMPY_RANDOM) if name in sys.modules)
+    return next((name for name in names if value is generator_of(name)), None)
+
+
+def generator_of(module: str) -> object:
+    """Return the generator that the functions of `random` or `numpy.random` share."""
+    return importlib.import_module(module).random.__self__
 
 
 class _SeedOnImport:

@@ -11,16 +11,18 @@ from typing import Any, SupportsIndex
 from .._bots import Bots, BotSource, name_bots
 from .._match import MAX_GAMES
 from .._native import checked_int
+from .._progress import progress_bar
 from .._protocol import State
 from .._record import Record
 from .._results import Results
 from .._schedule import Fixture, round_robin
-from .._terminal import printable, progress_bar
+from .._terminal import printable
 from .arena import MAX_WORKERS, Arena, checked_limits, round_of
+from .gradebook import write_standings
 from .jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_STARTUP_SECONDS
 from .log import GameKey, GameLog, open_log
 from .pool import Runner, open_runner
-from .report import write_report, write_standings
+from .report import write_report
 from .submissions import read_class
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import importlib.metadata
 from typing import Annotated
 
 import typer
 
+from .._native import __version__
 from . import grade, gtp, play, review, solve, tournament
 
 app = typer.Typer(
@@ -27,7 +27,7 @@ app.command()(gtp.gtp)
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print("linkstone", importlib.metadata.version("linkstone"))
+        print("linkstone", __version__)
         raise typer.Exit
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from rich.cells import cell_len
 from rich.text import Text
 
+from .._display.stones import tokens_of
 from .._native import Connect4, GameBoard, HexState
 
 BoardState = Connect4 | GameBoard | HexState
@@ -18,9 +19,8 @@ _HEX_COLOURS = ("red", "blue")
 
 def token(state: BoardState, player: int) -> Text:
     """Return the player's token in their colour."""
-    if isinstance(state, HexState):
-        return Text("*O"[player - 1], f"bold {_HEX_COLOURS[player - 1]}")
-    return Text(state.tokens[player - 1], f"bold {_DROP_COLOURS[player - 1]}")
+    colours = _HEX_COLOURS if isinstance(state, HexState) else _DROP_COLOURS
+    return Text(tokens_of(state)[player - 1], f"bold {colours[player - 1]}")
 
 
 def draw(state: BoardState, before: BoardState | None = None, first_column: int = 0) -> Text:

@@ -14,8 +14,16 @@ from .._bots import name_bots
 from .._native import checked_int
 from .._terminal import printable
 from .errors import fail, usage_errors
-from .options import GameOptions, with_game_options
-from .tournament import ArenaSeed, MemoryMb, MoveSeconds, OpeningPlies, StartupSeconds, Workers
+from .options import (
+    ArenaSeed,
+    GameOptions,
+    MemoryMb,
+    MoveSeconds,
+    OpeningPlies,
+    StartupSeconds,
+    Workers,
+    with_game_options,
+)
 
 _LADDER = ("random", "easy", "medium", "hard")
 _MAX_COUNT = 10_000

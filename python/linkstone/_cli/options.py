@@ -52,6 +52,23 @@ Seed = Annotated[
 Size = Annotated[int | None, _number("Hex: the side of the board, 1 to 26. [default: 11]")]
 Swap = Annotated[bool, typer.Option("--swap", help="Hex: allow the swap as the second move.")]
 
+# Of tournaments and grading.
+MoveSeconds = Annotated[float, typer.Option(metavar="TIME", help="The time limit for a move.")]
+StartupSeconds = Annotated[
+    float, typer.Option(metavar="TIME", help="The time limit for loading a bot, in each game.")
+]
+MemoryMb = Annotated[int, typer.Option(metavar="N", help="The memory limit for a bot.")]
+OpeningPlies = Annotated[
+    int, typer.Option(metavar="N", help="How many random moves each game starts with.")
+]
+ArenaSeed = Annotated[
+    int, typer.Option(metavar="N", help="Draws the openings, and seeds the bots' random numbers.")
+]
+Workers = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="How many games run at once. [default: one for each core]"),
+]
+
 
 @dataclasses.dataclass(frozen=True)
 class GameOptions:

@@ -5,30 +5,19 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 from rich.console import Console
 
 from .._native import Solution, Solver, checked_seconds
-from .._terminal import progress_bar
+from .._progress import progress_bar
 from .board import BoardState, draw, token
 from .errors import fail, usage_errors
 from .options import GameOptions, with_game_options
+from .positions import Line, parse_position, read_positions
 
-_MAX_FILE_BYTES = 20_000_000
-_SEPARATORS = re.compile(r"""[\s,;"]+""")
-_TITLE = re.compile(r"(?!swap\b)\b[^\W\d]{2}", re.IGNORECASE)
 _FILE_NAME = re.compile(r"[/\\_]|\.[a-z]", re.IGNORECASE)
-_SCORED = re.compile(r"(\d+) ([-+]?\d{1,4})")
-
-
-class _Line(NamedTuple):
-    """A position in a file, with the score that the file gives for it, if any."""
-
-    number: int
-    moves: str
-    score: int | None
 
 
 @with_game_options
@@ -62,18 +51,11 @@ def solve(
     with usage_errors():
         solver, seconds = Solver(memory_mb, threads, book), checked_seconds(seconds)
         if os.path.isfile(text) or _FILE_NAME.search(text):
-            lines = _read(Path(text), start, first_column)
+            lines = read_positions(Path(text), start, first_column)
         else:
-            _show_moves(solver, _position(start, text, first_column), first_column, seconds)
+            _show_moves(solver, parse_position(start, text, first_column), first_column, seconds)
             return
     _score_lines(solver, start, lines, first_column, seconds)
-
-
-def _position(start: BoardState, moves: str, first_column: int | None) -> BoardState:
-    try:
-        return start.after_moves(moves, first_column)
-    except ValueError as error:
-        raise ValueError(str(error).replace("first_column=", "--first-column ")) from None
 
 
 def _show_moves(
@@ -108,40 +90,10 @@ def _result(solution: Solution) -> str:
     return f"{result} in {solution.plies} {'ply' if solution.plies == 1 else 'plies'}"
 
 
-def _read(path: Path, start: BoardState, first_column: int | None) -> list[_Line]:
-    """Return a file's positions, all checked, so that no fault turns up after an hour's work."""
-    with path.open("rb") as file:
-        data = file.read(_MAX_FILE_BYTES + 1)
-    if len(data) > _MAX_FILE_BYTES:
-        raise ValueError(f"{path}: a file may have at most {_MAX_FILE_BYTES // 10**6} MB")
-    lines: list[_Line] = []
-    for number, line in enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1):
-        moves = _SEPARATORS.sub(" ", line.partition("#")[0]).strip()
-        if moves and (lines or not _TITLE.search(moves)):
-            lines.append(_Line(number, moves, None))
-    if not lines:
-        raise ValueError(f"{path} holds no positions: it needs the moves of one on each line")
-
-    # "4453 2" can only be moves and a score, and then so is "4 2" in the same file.
-    scored = {line.number: _SCORED.fullmatch(line.moves) for line in lines}
-    runs_together = any(match and len(match[1]) > 1 for match in scored.values())
-    if runs_together and start.shape[1] <= 9:
-        lines = [
-            _Line(line.number, match[1], int(match[2])) if (match := scored[line.number]) else line
-            for line in lines
-        ]
-    for line_number, moves, _ in lines:
-        try:
-            _position(start, moves, first_column)
-        except ValueError as error:
-            raise ValueError(f"{path}, line {line_number}: {error}") from None
-    return lines
-
-
 def _score_lines(
     solver: Solver,
     start: BoardState,
-    lines: list[_Line],
+    lines: list[Line],
     first_column: int | None,
     seconds: float | None,
 ) -> None:

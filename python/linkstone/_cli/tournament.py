@@ -16,23 +16,17 @@ from .._arena.jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_START
 from .._bots import is_built_in
 from .._terminal import printable
 from .errors import fail, usage_errors
-from .options import BOT_HELP, GameOptions, with_game_options
-
-MoveSeconds = Annotated[float, typer.Option(metavar="TIME", help="The time limit for a move.")]
-StartupSeconds = Annotated[
-    float, typer.Option(metavar="TIME", help="The time limit for loading a bot, in each game.")
-]
-MemoryMb = Annotated[int, typer.Option(metavar="N", help="The memory limit for a bot.")]
-OpeningPlies = Annotated[
-    int, typer.Option(metavar="N", help="How many random moves each game starts with.")
-]
-ArenaSeed = Annotated[
-    int, typer.Option(metavar="N", help="Draws the openings, and seeds the bots' random numbers.")
-]
-Workers = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="How many games run at once. [default: one for each core]"),
-]
+from .options import (
+    BOT_HELP,
+    ArenaSeed,
+    GameOptions,
+    MemoryMb,
+    MoveSeconds,
+    OpeningPlies,
+    StartupSeconds,
+    Workers,
+    with_game_options,
+)
 
 _CONNECT_SECONDS = 10
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._native import BaseState, HexState, has_own_rules
-from .board import describe, empty_board
+from .board import describe_game, empty_board
 from .layout import CELL, Layout
 from .markup import document, legible
 from .stones import stone, tokens_of
@@ -22,7 +22,7 @@ def board_data(start: Any) -> dict[str, Any]:
     if not isinstance(start, BaseState):
         return {"first": start.to_move, "text": as_text(start), "stones": []}
     layout = Layout(start)
-    body, label = empty_board(start, layout), describe(start)
+    body, label = empty_board(start, layout), describe_game(start)
     named = layout.rows * layout.columns if layout.is_hex else layout.columns
     return {
         "svg": document(body, layout.width, layout.height, label, layout.scale),

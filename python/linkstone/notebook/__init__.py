@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from .._extras import needing_extra
+
 if TYPE_CHECKING:
     from .._bots import BotSource
     from .._protocol import GameState
@@ -25,11 +27,10 @@ def play(
     Hint button, by default `"expert"`, or `"medium"` in a game written in Python.
     The result's `record` is the game so far, and its `state` the position.
     """
-    try:
+    with needing_extra("notebook", "linkstone.notebook.play"):
         from ._widget import GameWidget
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            'linkstone.notebook.play needs anywidget: pip install "linkstone[notebook]"',
-            name=error.name,
-        ) from error
     return GameWidget(start, bots, seconds, hint)
+
+
+def __dir__() -> list[str]:
+    return __all__

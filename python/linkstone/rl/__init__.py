@@ -6,10 +6,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, SupportsIndex
 
+from .._extras import needing_extra
 from .._native import Batch, PuctBot
 from ._self_play import Examples, SelfPlay
 
@@ -34,7 +33,7 @@ def aec_env(start: State, render_mode: str | None = None) -> AecEnv:
     >>> env.agent_selection, env.last()[0]["observation"][5, 3].tolist()
     ('player_1', [0, 1])
     """
-    with _needing_the_extra("aec_env"):
+    with needing_extra("rl", "linkstone.rl.aec_env"):
         from ._pettingzoo import AecEnv
     return AecEnv(start, render_mode)
 
@@ -55,7 +54,7 @@ def gym_env(
     >>> observation.sum(axis=(0, 1)).tolist()  # Your tokens, and the opponent's.
     [0, 1]
     """
-    with _needing_the_extra("gym_env"):
+    with needing_extra("rl", "linkstone.rl.gym_env"):
         from ._gymnasium import GymEnv
     return GymEnv(start, opponent, player, render_mode)
 
@@ -77,16 +76,10 @@ def vector_env(
     >>> observations.shape, envs.action_masks().shape
     ((64, 5, 5, 2), (64, 25))
     """
-    with _needing_the_extra("vector_env"):
+    with needing_extra("rl", "linkstone.rl.vector_env"):
         from ._gymnasium import VectorEnv
     return VectorEnv(start, opponent, size, player, render_mode)
 
 
-@contextmanager
-def _needing_the_extra(name: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f'linkstone.rl.{name} needs {error.name}: pip install "linkstone[rl]"', name=error.name
-        ) from error
+def __dir__() -> list[str]:
+    return __all__

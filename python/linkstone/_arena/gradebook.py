@@ -1,0 +1,25 @@
+"""A tournament's `standings.csv`."""
+
+from __future__ import annotations
+
+import csv
+from dataclasses import astuple, fields
+from pathlib import Path
+
+from .._results import Results, Standing
+from .._terminal import printable
+
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+
+
+def write_standings(results: Results, path: Path) -> None:
+    """Write a row for each bot, best first."""
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(column.name for column in fields(Standing))
+        for standing in results.standings:
+            name, *figures = astuple(standing)
+            name = printable(name)
+            if name.lstrip().startswith(_FORMULA_SIGNS):
+                name = "'" + name  # Or a spreadsheet would run it.
+            writer.writerow([name, *(round(figure, 1) for figure in figures)])
