@@ -91,6 +91,7 @@ def test_a_swap_and_a_resignation(mock):
         ("die", RuntimeError, r"(?s)exited with status 1 before .*genmove white.*out of memory"),
         ("flood", RuntimeError, "endless output"),
         ("? not today", RuntimeError, "refused 'genmove white': not today"),
+        pytest.param("? \x1b" + "x" * 9000, RuntimeError, r": \\x1bx{199}$", id="a long refusal"),
         ("= a3", InvalidMoveError, "'a3'"),
         ("= z9", InvalidMoveError, "'z9'"),
         ("= pass", InvalidMoveError, "'pass'"),
@@ -227,6 +228,7 @@ def test_a_session_as_hexgui_holds_it():
         ("known_command genmove", "= true"),
         ("known_command dance", "= false"),
         ("dance", "? unknown command"),
+        ("\u0663 name", "? unknown command"),
         ("undo", "? cannot undo"),
         ("boardsize 3 4", "? unacceptable size: the board is not square"),
         ("boardsize 99", "? unacceptable size"),
@@ -268,6 +270,11 @@ def test_any_input_gets_well_formed_replies(lines):
     replies = talk(";".join([*map(" ".join, lines), "name"]))
     assert all(reply[0] in "=?" for reply in replies)
     assert replies[-1] == "= linkstone"
+
+
+def test_a_line_of_any_length_is_one_command():
+    script = b"\xef\xbb\xbfname # " + b"x" * 50_000 + b"\r\nprotocol_version"
+    assert CliRunner().invoke(app, ["gtp"], script).stdout == "= linkstone\n\n= 2\n\n"
 
 
 def test_the_command():

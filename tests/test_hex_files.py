@@ -112,6 +112,11 @@ def test_public_games_survive_resaving(public_games, read, tmp_path):
         (b"(;CA[ISO-8859-1]SZ[3]PB[Zo\xeb])", "", ("Zo\xeb", "Player 2")),
         (LITTLE_GOLEM + ";W[ad];B[swap];W[eb];B[bc])", "a2 swap e4 b3", ("a\\b", "c;]")),
         (LITTLE_GOLEM + ")", "", ("a\\b", "c;]")),
+        (
+            "(;GM[11]PB[SO[littlegolem]PW[\\]SO[littlegolem\\\\])",
+            "",
+            ("SO[littlegolem", "]SO[littlegolem\\"),
+        ),
         ("(;FF[4]SZ[5]PB[a]PW[b];W[ad];B[swap])", "a2 swap", "ab"),
     ],
 )
@@ -179,16 +184,23 @@ def test_results(read, body, won_by, reason):
         ("(;SZ[3];B[a1];W[b1];B[swap-pieces])", "move 3.* second move"),
         ("(;SZ[3];B[swap-sides])", "second move"),
         ("(;SZ[3]PL[X])", r"PL\[X\]"),
-        ("(;CA[klingon])", "character set"),
+        ("(;CA[klingon])", "no character set"),
+        ("(;CA[UTF-16]SZ[3])", r"CA\[UTF-16\] is no character set"),
+        ("(;CA[\0])", "no character set"),
+        ("(;SZ[3];B)", "property with no values"),
+        ("(;SZ[3];B[a1])\n;W[b1])", "closes the game, but moves follow from line 2"),
         ("(;sz[3];b[a1])", "capitals"),
         ("(;SZ[3]\n;B[a1]\n;W[b1]\n", r"truncated: line 3 lacks a closing '\)'"),
         ("(;SZ[3]\n;B[a1]\n;W[b", r"truncated: line 3 lacks a closing '\]'"),
         ("(;SZ[3]\n;B[a1]\n*;W[b1])", "unexpected .* on line 3"),
-        ("(;SZ[3])(;SZ[4])", "holds 2 games"),
+        ("(;SZ[3])(;SZ[4])", "holds several games"),
         ("(;SZ[3]" + ";AB[a1]" * 10_001 + ")", "more than 10,000"),
         ("(;" * 600_000, "more than 1,000,000"),
         ("(;C[" + "x" * 10**7 + "])", "at most 10 MB"),
         ("dear diary", "not a game record"),
+        ("<!DOCTYPE html><script>for (;;) {}</script>", "a web page"),
+        ("see https://example.invalid/game.sgf", "never opened"),
+        (f"{HEXWORLD}11,a1b1\r\n0c3d4", "move 3.* a line break splits the link"),
         (f"{HEXWORLD}3,a1\n{HEXWORLD}3,b1", "holds 2 links"),
     ],
     ids=lambda value: value[:40],
@@ -266,6 +278,7 @@ def test_saved_sgf_reads_back_the_same(size, tmp_path):
         (HEXWORLD + "5x5c1n,a1:Sb2:rw", 5, "a5 b4", 1, "resignation"),
         (HEXWORLD + "5,a1%3AsB2:fb", 5, "a5 swap b4", 2, "forfeit"),
         (HEXWORLD + "13c1", 13, "", None, "unfinished"),
+        (HEXWORLD + "r9c1,a1", 11, "a11", None, "unfinished"),
         (" hexworld.org/board/#2,a1b1a2:p\n", 2, "a2 b2 a1", 1, "win"),
         ("http://www.trmph.com/hex/board#13,a1b12c3", 13, "a13 b2 c11", None, "unfinished"),
     ],
@@ -278,15 +291,31 @@ def test_links(link, size, moves, won_by, reason, read):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "Have a look: {0}.",
+        "My game ({0}), as promised",
+        "[{0}]({0}) or `{0}` or **{0}** or “{0}”",
+        '<?xml?><!DOCTYPE plist "http://example.invalid/plist.dtd"><string>{0}</string>',
+    ],
+)
+def test_a_link_among_other_text(text, read):
+    assert names(read(text.format(HEXWORLD + "5,a1:sb2"))) == "a5 swap b4"
+
+
+@pytest.mark.parametrize(
     ("link", "message"),
     [
         (HEXWORLD + "5x7,a1", "not square"),
         (HEXWORLD + "5,a1:pb1", r"pass \(move 2"),
         (HEXWORLD + "5,a1a1", "move 2, 'a1': a1 is already taken"),
         (HEXWORLD + "5,a1b", "move 2, 'b': 'b' is not a cell"),
+        (HEXWORLD + "11f6g4", "holds no Hex game"),
+        (HEXWORLD + "1" * 1_000_000 + "!", "holds no Hex game"),
         ("https://trmph.com/havannah/board#5,a1", "holds no Hex game"),
         ("https://example.invalid/game.sgf", "never opened"),
     ],
+    ids=lambda value: value[:50],
 )
 def test_bad_links(link, message):
     with pytest.raises(ValueError, match=message):

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from .._formats.gtp_lines import read_lines
 from .._formats.gtp_server import GtpServer
 from .._native import HexState
 from .errors import bot_or_fail, fail, usage_errors
@@ -34,7 +35,7 @@ def gtp(
             with usage_errors():
                 start = HexState(11 if size is None else size, swap=swap)
                 server = GtpServer(bot_or_fail(bot, seed), start, seconds)
-            for reply in server.replies(c.decode("utf-8-sig", "replace") for c in commands):
+            for reply in server.replies(read_lines(commands)):
                 print(reply, end="", file=replies, flush=True)
     finally:
         sys.stdin = stdin

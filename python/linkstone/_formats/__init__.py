@@ -10,7 +10,7 @@ from typing import Any
 from .._record import Record
 from . import kaggle_episode, links, record_json, sgf
 
-MAX_FILE_BYTES = 10_000_000
+_MAX_FILE_BYTES = 10_000_000
 
 
 def _write_replay(record: Record[Any]) -> bytes:
@@ -39,7 +39,7 @@ def load(path_or_url: str | os.PathLike[str]) -> Record[Any]:
         return links.read(path_or_url)
     path = Path(path_or_url)
     with path.open("rb") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
+        data = file.read(_MAX_FILE_BYTES + 1)
     try:
         return _read(data, path.suffix.lower())
     except ValueError as error:
@@ -47,13 +47,15 @@ def load(path_or_url: str | os.PathLike[str]) -> Record[Any]:
 
 
 def _read(data: bytes, suffix: str) -> Record[Any]:
-    if len(data) > MAX_FILE_BYTES:
-        raise ValueError(f"a record may have at most {MAX_FILE_BYTES // 10**6} MB")
+    if len(data) > _MAX_FILE_BYTES:
+        raise ValueError(f"a record may have at most {_MAX_FILE_BYTES // 10**6} MB")
     text = data.decode("utf-8-sig", errors="replace").strip()
     if not text:
         raise ValueError("the file is empty")
     if text.startswith("{"):
         return _read_json(data)
+    if text[:20].lower().startswith(("<!doctype html", "<html")):
+        raise ValueError("this is a web page, not a game record: save the game as .json or .sgf")
     if sgf.is_sgf(data):
         return sgf.read(data)
     if suffix == ".json":

@@ -16,7 +16,7 @@ from .._bots import ResignationError
 from .._native import GameOverError, HexState, InvalidMoveError, checked_seconds, require_own_rules
 from .._record import unversioned
 from .gtp_engine import Engine
-from .standard_hex import BLACK, COLOUR_NAMES, WHITE, can_swap, cell_name, parse_cell, stones
+from .standard_hex import BLACK, COLOUR_NAMES, SWAPS, WHITE, can_swap, cell_name, parse_cell, stones
 
 _PICKLE_VERSION = 1
 _TIMEOUT_WITHOUT_LIMIT = 60.0
@@ -148,7 +148,7 @@ class _Session:
         if answer == "resign":
             return None
         try:
-            if answer in ("swap", "swap-pieces", "swap-sides"):
+            if answer in SWAPS:
                 return state._as_move(state.size**2)
             move = state._as_move(parse_cell(answer, state.size))
         except ValueError:

@@ -14,9 +14,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import IO
 
-_MAX_LINE_BYTES = 10_000
+from .._terminal import printable
+from .gtp_lines import read_lines
+
 _MAX_REPLY_LINES = 10_000
 _LOG_LINES_KEPT = 5
+_CHARACTERS_QUOTED = 200
 _SECONDS_TO_QUIT = 1.0
 
 
@@ -45,7 +48,8 @@ class Engine:
         """Return the reply to a command that must succeed."""
         accepted, text = self._exchange(command, timeout)
         if not accepted:
-            raise RuntimeError(f"the GTP engine {self._name} refused {command!r}: {text}")
+            reason = printable(text[:_CHARACTERS_QUOTED])
+            raise RuntimeError(f"the GTP engine {self._name} refused {command!r}: {reason}")
         return text
 
     def offer(self, command: str, timeout: float) -> bool:
@@ -109,7 +113,7 @@ class Engine:
         return f"died of signal {-status}" if status < 0 else f"exited with status {status}"
 
     def _describe(self, problem: str) -> str:
-        log = "".join(f"\n  {line}" for line in self._log.copy())
+        log = "".join(f"\n  {printable(line)}" for line in self._log.copy())
         return f"the GTP engine {self._name} {problem}" + (log and f". Its last output:{log}")
 
     def _read_replies(self) -> None:
@@ -119,11 +123,11 @@ class Engine:
         self._lines.put(None)
 
     def _read_log(self) -> None:
-        self._log.extend(line[:200] for line in _lines_of(self._process.stderr) if line)
+        lines = _lines_of(self._process.stderr)
+        self._log.extend(line[:_CHARACTERS_QUOTED] for line in lines if line)
 
 
 def _lines_of(pipe: IO[bytes] | None) -> Iterator[str]:
     assert pipe is not None
     with pipe:
-        while line := pipe.readline(_MAX_LINE_BYTES):
-            yield line.decode(errors="replace").strip()
+        yield from read_lines(pipe)

@@ -10,10 +10,19 @@ from collections.abc import Callable, Iterable, Iterator
 
 from .._bots import Bot, ResignationError, with_time_limit
 from .._native import HexState, checked_seconds
-from .standard_hex import BLACK, EMPTY, WHITE, cell_name, parse_cell, parse_size, position, stones
+from .standard_hex import (
+    BLACK,
+    LETTERS,
+    SPECIAL_MOVES,
+    cell_name,
+    parse_cell,
+    parse_colour,
+    parse_size,
+    position,
+    stones,
+)
 
-_COLOURS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
-_SYMBOLS = {EMPTY: ".", BLACK: "B", WHITE: "W"}
+_COMMAND_NUMBER = re.compile(r"[0-9]{1,20}")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
@@ -52,7 +61,7 @@ class GtpServer:
             words = _CONTROL_CHARACTERS.sub("", line).partition("#")[0].split()
             if not words:
                 continue
-            number = words.pop(0) if words[0].isdecimal() else ""
+            number = words.pop(0) if _COMMAND_NUMBER.fullmatch(words[0]) else ""
             name, *arguments = [word.lower() for word in words] or [""]
             try:
                 reply = f"={number} {self._run(name, arguments) or ''}"
@@ -91,7 +100,7 @@ class GtpServer:
         try:
             if move == "swap-pieces":
                 board = stones(self._state(player, swap=True).after(self._size**2))
-            elif move not in ("swap-sides", "swap", "pass", "resign", "forfeit"):
+            elif move not in SPECIAL_MOVES:
                 cell = parse_cell(move, self._size)
                 if cell in board:
                     raise ValueError(f"{move} is already taken")
@@ -125,14 +134,15 @@ class GtpServer:
         letters = [chr(ord("a") + column) for column in range(self._size)]
         lines = ["", "   " + " ".join(letters)]
         for depth, row in enumerate(reversed(self._state(BLACK).grid())):
-            lines.append(f"{' ' * depth}{depth + 1:2} {' '.join(_SYMBOLS[c] for c in row)}")
+            cells = " ".join(LETTERS.get(colour, ".") for colour in row)
+            lines.append(f"{' ' * depth}{depth + 1:2} {cells}")
         return "\n".join(lines)
 
     def _final_score(self) -> str:
         won_by = self._state(BLACK).won_by
         if won_by is None:
             raise ValueError("cannot score")
-        return f"{_SYMBOLS[won_by]}+"
+        return f"{LETTERS[won_by]}+"
 
     def _time_settings(self, main_time: str, byo_yomi_time: str, byo_yomi_stones: str) -> None:
         """Take the time for a move from the overtime, which is all that renews itself."""
@@ -152,6 +162,7 @@ class GtpServer:
 
 
 def _parse_colour(word: str) -> int:
-    if word not in _COLOURS:
-        raise ValueError(f"syntax error: the colour must be black or white, not {word[:40]!r}")
-    return _COLOURS[word]
+    try:
+        return parse_colour(word)
+    except ValueError as error:
+        raise ValueError(f"syntax error: {error}") from None

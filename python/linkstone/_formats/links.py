@@ -8,17 +8,22 @@ from urllib.parse import unquote
 
 from .._native import HexState
 from .._record import Record
-from .standard_hex import BLACK, WHITE, Step, build_record, other, parse_size
+from .hex_replay import Step, build_record
+from .standard_hex import BLACK, DEFAULT_SIZE, other, parse_colour, parse_size
 
 _START = r"(?:https?://|(?:www\.)?(?:hexworld\.org|trmph\.com)/)"
-_LINK = re.compile(_START + r"[^\s<>\"']*", re.IGNORECASE)
-# The size, HexWorld's display options, the moves played, and moves that were taken back.
+# Moves after a break are taken along, to be refused: without them the game would be cut short.
+_LINK = re.compile(_START + r"[^\s<>()\[\]\"'`“”‘’]*(?:\s+[0-9]?[a-z][0-9])?", re.IGNORECASE)
+# The size, HexWorld's display options, the moves played, and moves that were taken back. Where no
+# comma follows, only known options pass: anything else may be moves that lost their comma.
 _GAME = re.compile(
     _START + r"(?:[^/#]+/)?(?:board|hex/board|hex/game)/?(?:\?[^#]*)?"
-    r"#(?P<size>[0-9]+(?:x[0-9]+)?)[a-z0-9]*(?:,(?P<moves>[^,]*)(?:,.*)?)?",
+    r"#(?=.)(?P<size>[0-9]+(?:x[0-9]+)?)?"
+    r"(?:(?:[a-z][a-z0-9]*)?,(?P<moves>[^,]*)(?:,.*)?|(?:[rc][0-9]+|[mn]){0,9})",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r":[rf][bw]|:[sSp]|[a-zA-Z][0-9]+|.{1,10}", re.DOTALL)
+_ENDINGS = {":r": "resign", ":f": "forfeit"}
 _SPECIAL_MOVES = {":s": "swap-pieces", ":S": "swap-sides", ":p": "pass"}
 
 
@@ -28,8 +33,9 @@ def is_link(text: str) -> bool:
 
 
 def find_links(text: str) -> list[str]:
-    """Return the distinct links in a file's text."""
-    return list(dict.fromkeys(_LINK.findall(text)))
+    """Return the distinct links to games in a file's text, or failing those its first link."""
+    found = list(dict.fromkeys(link.rstrip(".,;!?*_") for link in _LINK.findall(text)))
+    return [link for link in found if _GAME.fullmatch(unquote(link))] or found[:1]
 
 
 def read(link: str) -> Record[HexState]:
@@ -40,7 +46,8 @@ def read(link: str) -> Record[HexState]:
             f"{link[:80]!r} holds no Hex game. Links are never opened: give one that has its "
             "moves in it, like HexWorld's .../board/#11c1,f6g4 or trmph's .../hex/board#11,f6g4"
         )
-    return build_record(parse_size(game["size"].lower().split("x")), _steps(game["moves"] or ""))
+    size = parse_size((game["size"] or DEFAULT_SIZE).lower().split("x"))
+    return build_record(size, _steps(game["moves"] or ""))
 
 
 def _steps(moves: str) -> Iterator[Step]:
@@ -48,9 +55,10 @@ def _steps(moves: str) -> Iterator[Step]:
     for number, found in enumerate(_TOKEN.finditer(moves), 1):
         token = found[0]
         place = f"move {number}, {token[:10]!r}"
+        if token[0].isspace():
+            raise ValueError(f"{place}: a space or a line break splits the link; join its parts")
         if token in (":rb", ":rw", ":fb", ":fw"):
-            ending = "resign" if token[1] == "r" else "forfeit"
-            yield Step("move", BLACK if token[2] == "b" else WHITE, ending, place)
+            yield Step("move", parse_colour(token[2]), _ENDINGS[token[:2]], place)
             continue
         yield Step("move", colour, _SPECIAL_MOVES.get(token, token.lower()), place)
         if token != ":S":

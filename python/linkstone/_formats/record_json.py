@@ -41,6 +41,12 @@ def parse(data: bytes) -> Any:
         return json.loads(data)
     except RecursionError:
         raise ValueError("the JSON is nested too deeply to be a record") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        found = error.doc[error.pos : error.pos + 20]
+        raise ValueError(
+            f"not valid JSON at {found!r} ({place}): {error.msg.removesuffix(' at')}"
+        ) from None
     except ValueError as error:
         raise ValueError(f"not valid JSON: {error}") from None
 

@@ -5,18 +5,22 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from .._native import HexState, require_own_rules
 from .._record import Reason, Record
+from .hex_replay import Step, build_record
 from .standard_hex import (
     BLACK,
+    DEFAULT_SIZE,
     EMPTY,
+    ENDINGS,
+    LETTERS,
     WHITE,
-    Step,
-    build_record,
     cell_name,
     other,
+    parse_colour,
     parse_size,
     stones,
 )
@@ -28,15 +32,14 @@ with warnings.catch_warnings():
 Node = dict[str, list[bytes]]
 
 _HEX = "11"
-_DEFAULT_SIZE = "11"
 _MAX_ITEMS = 1_000_000  # Parsing takes some hundred bytes for each node and value.
-_COLOURS = {"B": BLACK, "W": WHITE}
-_LETTERS = {BLACK: "B", WHITE: "W"}
 _SET_UP = {"AE": EMPTY, "AB": BLACK, "AW": WHITE}
 _INFO = {"DT": "date", "EV": "event", "GC": "comment", "RE": "result", "SO": "source"}
 
 _FIRST_MOVE = re.compile(rb"(?<![A-Za-z])([BW])\[([A-Za-z]{2}\])?")
-_LITTLE_GOLEM_SOURCE = re.compile(rb"SO\[[^\]]{0,40}littlegolem", re.IGNORECASE)
+# The property itself, and not its look-alike inside a name or a comment.
+_LITTLE_GOLEM_SOURCE = re.compile(rb"(?:\A[^\[]*|(?<!\\)\]\s*)SO\[[^\]]{0,40}(?i:littlegolem)")
+_LITTLE_GOLEM_HEADER_BYTES = 10_000
 # A name there is not escaped, so it ends only where the next property or the first move begins.
 _LITTLE_GOLEM_NAME = re.compile(rb"(P[BW]\[)(.{0,200}?)(?=\]\s*(?:[A-Z]{2}\[|;\s*W\[|\)\s*\Z))")
 
@@ -50,14 +53,15 @@ def read(data: bytes) -> Record[HexState]:
     """Return the game on the main line."""
     little_golem = _is_little_golem(data)
     if little_golem:
-        data = _LITTLE_GOLEM_NAME.sub(lambda n: n[1] + sgf_grammar.escape_text(n[2]), data)
+        head, tail = data[:_LITTLE_GOLEM_HEADER_BYTES], data[_LITTLE_GOLEM_HEADER_BYTES:]
+        data = _LITTLE_GOLEM_NAME.sub(lambda n: n[1] + sgf_grammar.escape_text(n[2]), head) + tail
     nodes = _main_line(data)
     header = _header(nodes)
     _require_hex(header, little_golem)
     # Only a file that is known to be Hex may name cells as Go files do.
     letter_rows = little_golem or "GM" in header
     return build_record(
-        parse_size(header.get("SZ", _DEFAULT_SIZE).split(":")),
+        parse_size(header.get("SZ", DEFAULT_SIZE).split(":")),
         _steps(nodes, little_golem, letter_rows),
         swap=header.get("RU", "").lower() == "swap",
         names=(header.get("PB"), header.get("PW")),
@@ -78,43 +82,52 @@ def _is_little_golem(data: bytes) -> bool:
 def _main_line(data: bytes) -> list[Node]:
     if sum(map(data.count, (b";", b"[", b"("))) > _MAX_ITEMS:
         raise ValueError(f"the file has more than {_MAX_ITEMS:,} nodes, variations and values")
+    _require_one_whole_game(data)
     try:
-        games = sgf_grammar.parse_sgf_collection(data)
+        game = sgf_grammar.parse_sgf_game(data)
     except ValueError as error:
-        raise ValueError(_syntax_fault(data, str(error).partition(": ")[2])) from None
-    if len(games) > 1:
-        raise ValueError(f"the file holds {len(games)} games; save each in a file of its own")
-    nodes: list[Node] = list(sgf_grammar.main_sequence_iter(games[0]))
+        raise ValueError(f"not valid SGF: {error}") from None
+    nodes: list[Node] = list(sgf_grammar.main_sequence_iter(game))
     if any("" in node for node in nodes):  # sgfmill drops lower-case letters, as FF[3] has it.
         raise ValueError("SGF's property names must be in capitals, as in B[a1]")
     return nodes
 
 
-def _syntax_fault(data: bytes, cause: str) -> str:
-    """Say what is wrong and where: sgfmill's own errors give no place."""
+def _require_one_whole_game(data: bytes) -> None:
+    """Check where the game ends: sgfmill names no place, and passes over all that follows."""
     tokens, end = sgf_grammar.tokenise(data)
-    if tokens.count(("D", b"(")) == tokens.count(("D", b")")):
-        return f"not valid SGF: {cause}"
     rest = data[end:].lstrip()
     line = len(data[: len(data) - len(rest) + 1].rstrip().splitlines())
-    if not rest or rest.startswith(b"["):
-        missing = "]" if rest else ")"
-        return f"the file is truncated: line {line} lacks a closing {missing!r}"
-    return f"not valid SGF: unexpected {rest[:20].decode(errors='replace')!r} on line {line}"
+    if tokens.count(("D", b"(")) != tokens.count(("D", b")")):
+        if not rest or rest.startswith(b"["):
+            missing = "]" if rest else ")"
+            raise ValueError(f"the file is truncated: line {line} lacks a closing {missing!r}")
+        found = rest[:20].decode(errors="replace")
+        raise ValueError(f"not valid SGF: unexpected {found!r} on line {line}")
+    if is_sgf(rest):
+        raise ValueError("the file holds several games; save each in a file of its own")
+    if re.search(rb";\s*[BW]\[", rest):
+        raise ValueError(f"a ')' closes the game, but moves follow from line {line} on")
 
 
 def _header(nodes: list[Node]) -> dict[str, str]:
     """Return the root's and the game's properties, which may stand in any node."""
     wanted = {"CA", "GM", "SZ", "RU", "PB", "PW", *_INFO}
     raw = {name: node[name][0] for node in reversed(nodes) for name in wanted & node.keys()}
-    encoding = raw.get("CA", b"").decode(errors="replace").strip() or "utf-8"
-    try:
-        return {
-            name: sgf_grammar.simpletext_value(value).decode(encoding, "replace").strip()
-            for name, value in raw.items()
-        }
-    except LookupError:
-        raise ValueError(f"CA[{encoding[:40]}] is no known character set") from None
+    encoding = _encoding(raw.get("CA", b""))
+    return {
+        name: sgf_grammar.simpletext_value(value).decode(encoding, "replace").strip()
+        for name, value in raw.items()
+    }
+
+
+def _encoding(charset: bytes) -> str:
+    """Return the codec for `CA`. Python also has some, such as UTF-16, that do not extend ASCII."""
+    name, probe = charset[:40].decode(errors="replace").strip() or "utf-8", r"+-\u0041"
+    with suppress(LookupError, ValueError):
+        if probe.encode().decode(name, "replace") == probe:
+            return name
+    raise ValueError(f"CA[{name}] is no character set for SGF, such as UTF-8 or ISO-8859-1")
 
 
 def _require_hex(header: dict[str, str], little_golem: bool) -> None:
@@ -146,13 +159,11 @@ def _steps(nodes: list[Node], little_golem: bool, letter_rows: bool) -> Iterator
                 if value:
                     yield Step("put", colour, cell(value, place), place)
         for value, place in values(node, "PL"):
-            if value not in ("b", "w", "black", "white"):
-                raise ValueError(f"{place}: the player to move must be B or W")
-            yield Step("turn", _COLOURS[value[0].upper()], "", place)
-        moves = [(name, *move) for name in _COLOURS for move in values(node, name)]
-        for name, value, place in moves:
+            yield Step("turn", EMPTY, value, place)
+        moves = [(c, *move) for c, name in LETTERS.items() for move in values(node, name)]
+        for colour, value, place in moves:
             number += 1
-            place, colour = f"move {number}, {place}", _COLOURS[name]
+            place = f"move {number}, {place}"
             if len(moves) > 1:
                 raise ValueError(f"{place}: a node may hold one move; is a ';' missing?")
             if little_golem:
@@ -164,7 +175,7 @@ def _result(text: str) -> tuple[int, Reason] | None:
     result = re.fullmatch(r"([BW])(?:\+(.?).*)?", text.upper())
     if not result:
         return None
-    return _COLOURS[result[1]], "forfeit" if result[2] in ("F", "T") else "resignation"
+    return parse_colour(result[1]), "forfeit" if result[2] in ("F", "T") else "resignation"
 
 
 def write(record: Record[Any]) -> bytes:
@@ -183,14 +194,14 @@ def write(record: Record[Any]) -> bytes:
             name: [cell_name(move, start.size) for move in colours if colours[move] == colour]
             for name, colour in _SET_UP.items()
         }
-        nodes.append(set_up | {"PL": [_LETTERS[start.to_move]]})
+        nodes.append(set_up | {"PL": [LETTERS[start.to_move]]})
     for state, move in zip(record.states(), record.moves, strict=False):
-        nodes.append({_LETTERS[state.to_move]: [cell_name(move, start.size)]})
+        nodes.append({LETTERS[state.to_move]: [cell_name(move, start.size)]})
     if record.won_by is not None:
-        ending = {"resignation": "resign", "forfeit": "forfeit"}.get(record.reason, "")
-        root["RE"] = [f"{_LETTERS[record.won_by]}+{ending.title()}"]
+        ending = next((move for move, reason in ENDINGS.items() if reason == record.reason), "")
+        root["RE"] = [f"{LETTERS[record.won_by]}+{ending.title()}"]
         if ending:
-            nodes.append({_LETTERS[other(record.won_by)]: [ending]})
+            nodes.append({LETTERS[other(record.won_by)]: [ending]})
     tree = sgf_grammar.Coarse_game_tree()
     tree.sequence = [
         {
