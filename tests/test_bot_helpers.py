@@ -1,8 +1,14 @@
 """Each bot on disk gets its own helper modules, and no classmate is taken for one."""
 
-from arena_helpers import write
-from linkstone import Connect4, play
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from arena_helpers import AMPLE, write
+from linkstone import Connect4, play, tournament
 from linkstone._arena.submissions import pack_submission, read_class
+from linkstone._bots import make_bot
+
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def test_helpers_of_one_name_that_are_imported_in_play_stay_apart(tmp_path):
@@ -31,3 +37,29 @@ def test_a_main_file_may_import_its_bot(tmp_path):
     }
     write(tmp_path, files)
     assert pack_submission(tmp_path).source == "main.py"
+
+
+def test_relative_imports_find_the_modules_beside_the_bot(tmp_path):
+    source = """
+        from . import near
+        from .deep.far import STEP
+        def bot(state):
+            from .bot import STEP as same
+            return near.COLUMN + STEP * same
+    """
+    for name, column in ("a", 0), ("b", 4):
+        files = {"bot.py": source, "near.py": f"COLUMN = {column}", "deep/far.py": "STEP = 1"}
+        write(tmp_path / name, files)
+    a, b = tmp_path / "a" / "bot.py", tmp_path / "b"
+    assert play(Connect4(), [a, b / "bot.py"]).moves[:2] == (1, 5)
+    results = tournament(Connect4(), [a, b], games=1, seconds=AMPLE, opening_plies=0)
+    assert results.records[0].moves[:2] == (1, 5)
+
+
+def test_threads_that_load_bots_at_once_get_their_own_helpers(tmp_path):
+    source = "import time\ntime.sleep(0.02)\nimport liking\nbot = lambda state: liking.COLUMN"
+    for column in range(4):
+        write(tmp_path / str(column), {"bot.py": source, "liking.py": f"COLUMN = {column}"})
+    with ThreadPoolExecutor(4) as threads:
+        bots = threads.map(make_bot, sorted(tmp_path.glob("*/bot.py")))
+    assert [bot(Connect4()) for bot in bots] == [0, 1, 2, 3]

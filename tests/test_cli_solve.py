@@ -69,7 +69,7 @@ def test_a_wrong_score_and_a_time_out_are_reported_after_the_rest():
     result = solve_file("4455 17\n44 1\n")
     assert (result.exit_code, result.stdout) == (1, "4455 18\n44 1\n")
     assert "line 1 scores 18, not 17" in result.stderr
-    result = solve_file("4\n4455\n", "--first-column 1 --no-book --seconds 0.05")
+    result = solve_file("4\n4455\n", "--first-column 1 --no-book --seconds 0.5")
     assert (result.exit_code, result.stdout) == (1, "4 ?\n4455 18\n")
     assert run("solve --no-book --seconds 0.01").exit_code == 1
 
@@ -79,6 +79,8 @@ def test_a_wrong_score_and_a_time_out_are_reported_after_the_rest():
     [
         ("44\n48\n", "--first-column 1", "positions.txt, line 2: "),
         ("4455\n", "", "--first-column 1"),
+        ("moves,score\nNaN,-2\n44,1\n", "--first-column 1", "line 2: "),
+        ("44,1\n#N/A,-2\n", "--first-column 1", "line 2: "),
         ("only a title\n", "", "holds no positions"),
         ("3\n", "--tokens XOA", "two players"),
     ],

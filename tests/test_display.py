@@ -361,7 +361,7 @@ def test_any_review_is_drawn_and_saved(start, tmp_path):
 
 def test_the_command_saves_a_review(tmp_path):
     Record(Connect4(), [3, 3, 4]).save(tmp_path / "game.json")
-    command = [sys.executable, "-m", "linkstone", "review", "game.json", "--save"]
+    command = [sys.executable, "-m", "linkstone", "review", "game.json", "--out"]
     assert subprocess.run([*command, "game.json"], cwd=tmp_path).returncode == 2
     subprocess.run([*command, "page.html"], cwd=tmp_path, check=True)
     assert "3 was better" in (tmp_path / "page.html").read_text(encoding="utf-8")

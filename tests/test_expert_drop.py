@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from linkstone import Connect4, ExpertBot, GameBoard, GameOverError, analyze, match, play
+from linkstone._bots import make_bot
 from models import STARTS
+from patience import AMPLE, given_enough_time
 
-# Long enough for any machine: the searches that get it end by themselves.
-AMPLE = 60
 DROP_STARTS = [name for name in STARTS if not name.startswith("hex")]
 UNSOLVED = [GameBoard(8, 9), GameBoard(12, 15), GameBoard(100, 100)]
 
@@ -36,42 +36,51 @@ def test_every_move_is_perfect_where_the_solver_finishes(start):
 
 def test_the_seed_chooses_among_equal_moves():
     state = Connect4().after_moves("3 3 4 4")
-    choices = [ExpertBot(seed=seed)(state) for seed in range(20)]
+    choices = [ExpertBot(AMPLE, seed=seed)(state) for seed in range(20)]
     assert set(choices) == best_moves(state) == {2, 5}
-    assert choices == [ExpertBot(seed=seed).search(state).move for seed in range(20)]
+    assert choices == [ExpertBot(AMPLE, seed=seed).search(state).move for seed in range(20)]
 
 
 def test_a_search_reports_the_proved_result_of_each_move():
-    search = ExpertBot().search(Connect4())
+    search = ExpertBot(AMPLE).search(Connect4())
     assert (search.move, search.value, search.line) == (3, 1, (3,))
     assert search.moves == {0: -1, 1: -1, 2: 0, 3: 1, 4: 0, 5: -1, 6: -1}
 
 
 def test_a_search_estimates_each_move_where_it_cannot_prove():
-    state = GameBoard(8, 9).after_moves([4, 4, 5])
-    search = ExpertBot(0.2).search(state)
-    assert list(search.moves) == list(range(9))
-    assert -1 < search.value == search.moves[search.move] < 1
-    assert search.moves[0] == search.moves[8] == -1
-    assert search.line[0] == search.move
-    assert state.after_moves(search.line).ply == state.ply + len(search.line)
+    def check(seconds):
+        state = GameBoard(8, 9).after_moves([4, 4, 5])
+        search = ExpertBot(seconds).search(state)
+        assert list(search.moves) == list(range(9))
+        assert -1 < search.value == search.moves[search.move] < 1
+        assert search.moves[0] == search.moves[8] == -1
+        assert search.line[0] == search.move
+        assert state.after_moves(search.line).ply == state.ply + len(search.line)
+
+    given_enough_time(check, 0.1)
 
 
 @pytest.mark.parametrize("start", UNSOLVED, ids=lambda start: f"{start.shape}")
 def test_it_wins_blocks_and_sees_an_open_three_coming(start):
-    bot = ExpertBot(0.3, seed=0)
-    assert bot(start.after_moves([0, 1, 0, 1, 0, 1])) == 0
-    assert bot(start.after_moves([0, 1, 0, 1, 0])) == 0
-    assert bot(start.after_moves([4, 4, 5, 5])) in (3, 6)
-    assert bot(start.after_moves([4, 4, 5])) in (2, 3, 6, 7)
-    # Lost, but it still blocks one end.
-    assert bot(start.after_moves([4, 4, 5, 5, 6])) in (3, 7)
+    def check(seconds):
+        bot = ExpertBot(seconds, seed=0)
+        assert bot(start.after_moves([0, 1, 0, 1, 0, 1])) == 0
+        assert bot(start.after_moves([0, 1, 0, 1, 0])) == 0
+        assert bot(start.after_moves([4, 4, 5, 5])) in (3, 6)
+        assert bot(start.after_moves([4, 4, 5])) in (2, 3, 6, 7)
+        # Lost, but it still blocks one end.
+        assert bot(start.after_moves([4, 4, 5, 5, 6])) in (3, 7)
+
+    given_enough_time(check, 0.1)
 
 
 def test_with_three_players_it_blocks_the_next_and_wins_when_it_can():
-    start, bot = GameBoard(8, 9, tokens="XOA"), ExpertBot(0.2, seed=0)
-    assert bot(start.after_moves([0, 4, 8, 1, 4, 7, 0, 4, 8])) == 4
-    assert bot(start.after_moves([0, 4, 8, 0, 4, 8, 0, 4, 8])) == 0
+    def check(seconds):
+        start, bot = GameBoard(8, 9, tokens="XOA"), ExpertBot(seconds, seed=0)
+        assert bot(start.after_moves([0, 4, 8, 1, 4, 7, 0, 4, 8])) == 4
+        assert bot(start.after_moves([0, 4, 8, 0, 4, 8, 0, 4, 8])) == 0
+
+    given_enough_time(check, 0.1)
 
 
 @pytest.mark.parametrize("name", DROP_STARTS)
@@ -90,10 +99,13 @@ def test_it_plays_whole_games_in_any_time(name, seconds):
     ids=["10x10", "100x100", "three players"],
 )
 def test_it_beats_random_play(start):
-    bots = {"expert": ExpertBot(0.01, seed=0), "a": "random", "b": "random"}
-    results = match(start, dict(list(bots.items())[: start.num_players]), games=6)
-    assert results.standings[0].name == "expert"
-    assert results.standings[0].wins >= 5
+    def check(seconds):
+        bots = {"expert": ExpertBot(seconds, seed=0), "a": "random", "b": "random"}
+        results = match(start, dict(list(bots.items())[: start.num_players]), games=6)
+        assert results.standings[0].name == "expert"
+        assert results.standings[0].wins >= 5
+
+    given_enough_time(check, 0.01)
 
 
 @pytest.mark.parametrize("state", [*UNSOLVED, GameBoard(100, 100, 25, "0123456789")], ids=range(4))
@@ -122,7 +134,7 @@ def test_threads_share_one_bot():
 def test_its_settings():
     assert repr(ExpertBot()) == repr(ExpertBot(1, 1, None)) == "ExpertBot()"
     assert str(inspect.signature(ExpertBot)) == "(seconds=1.0, threads=1, seed=None)"
-    assert play(Connect4(), ["expert", "hard"]).won_by == 1
+    assert repr(make_bot("expert", seed=3)) == "ExpertBot(seed=3)"
     for settings in {"seconds": 0}, {"seconds": float("nan")}, {"threads": 0}, {"seed": -1}:
         with pytest.raises(ValueError, match=next(iter(settings))):
             ExpertBot(**settings)

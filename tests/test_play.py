@@ -1,5 +1,4 @@
 import functools
-import sys
 
 import numpy as np
 import pytest
@@ -254,10 +253,7 @@ def test_bad_seconds(seconds):
 
 class TestBotFiles:
     @pytest.fixture(autouse=True)
-    def write(self, tmp_path, monkeypatch):
-        monkeypatch.setattr(sys, "path", list(sys.path))
-        monkeypatch.setattr("linkstone._bot_modules._bot_folders", [])
-
+    def write(self, tmp_path, in_an_empty_folder):
         def write(source, name="mine.py"):
             path = tmp_path / name
             path.parent.mkdir(exist_ok=True)

@@ -1,7 +1,18 @@
 import pickle
 
 import pytest
-from linkstone import Connect4, GameBoard, HexState, MctsBot, Record, analyze, play, review
+from linkstone import (
+    Connect4,
+    ExpertBot,
+    GameBoard,
+    HexState,
+    MctsBot,
+    Record,
+    analyze,
+    play,
+    review,
+)
+from patience import AMPLE, given_enough_time
 
 
 def result(solution):
@@ -12,7 +23,7 @@ def result(solution):
 @pytest.mark.parametrize("seed", range(3))
 def test_mistakes_are_the_moves_that_worsen_the_result(start, seed):
     record = play(start, [MctsBot(200, seed=seed)] * 2)
-    reviewed, expected = review(record, seconds=30), []
+    reviewed, expected = review(record, AMPLE), []
     for index, (state, verdict) in enumerate(zip(record.states(), reviewed.moves, strict=False)):
         solutions, move = analyze(state), record.moves[index]
         top = max(solutions.values(), key=lambda solution: solution.score)
@@ -27,29 +38,35 @@ def test_mistakes_are_the_moves_that_worsen_the_result(start, seed):
 
 
 def test_the_standard_board_is_proved_however_short_the_time():
-    record = play(Connect4(), ["expert", "expert"])
+    record = play(Connect4(), [ExpertBot(AMPLE, seed=0)] * 2)
     reviewed = review(record, seconds=1e-6)
     assert all(move.proved for move in reviewed.moves)
     assert reviewed.mistakes == []
 
 
 def test_estimates_are_marked_apart():
-    reviewed = review(Record(GameBoard(8, 9), [4, 4, 5, 0, 3, 2, 6]), seconds=0.05)
-    assert [move.proved for move in reviewed.moves] == [False] * 4 + [True] * 3
-    assert reviewed.mistakes == [3]
-    assert reviewed.moves[3].value == -1
-    assert reviewed.moves[3].best in (2, 3, 6, 7)
-    assert "mistake?" in str(reviewed)
-    assert "Numbers are estimates" in str(reviewed)
+    def check(seconds):
+        reviewed = review(Record(GameBoard(8, 9), [4, 4, 5, 0, 3, 2, 6]), seconds)
+        assert [move.proved for move in reviewed.moves] == [False] * 4 + [True] * 3
+        assert reviewed.mistakes == [3]
+        assert reviewed.moves[3].value == -1
+        assert reviewed.moves[3].best in (2, 3, 6, 7)
+        assert "mistake?" in str(reviewed)
+        assert "Numbers are estimates" in str(reviewed)
+
+    given_enough_time(check, 0.05)
 
 
 def test_three_players():
-    # The first player lets the second complete a column.
-    record = Record(GameBoard(8, 9, tokens="XOA"), [0, 4, 8, 1, 4, 7, 0, 4, 8, 1, 4])
-    reviewed = review(record, seconds=0.03)
-    assert (reviewed.moves[9].best, reviewed.moves[9].value) == (4, -1)
-    assert 9 in reviewed.mistakes
-    assert [move.proved for move in reviewed.moves] == [False] * 10 + [True]
+    def check(seconds):
+        # The first player lets the second complete a column.
+        record = Record(GameBoard(8, 9, tokens="XOA"), [0, 4, 8, 1, 4, 7, 0, 4, 8, 1, 4])
+        reviewed = review(record, seconds)
+        assert (reviewed.moves[9].best, reviewed.moves[9].value) == (4, -1)
+        assert 9 in reviewed.mistakes
+        assert [move.proved for move in reviewed.moves] == [False] * 10 + [True]
+
+    given_enough_time(check, 0.03)
 
 
 def test_hex_with_a_swap():

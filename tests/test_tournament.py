@@ -164,7 +164,7 @@ def messy_class(tmp_path_factory):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows forbids some of these names")
 class TestAFolderAsTeachersGetIt:
     def test_every_submission_is_found_and_only_the_broken_forfeit(self, messy_class):
-        with open(messy_class[1] / "standings.csv", encoding="utf-8", newline="") as file:
+        with open(messy_class[1] / "standings.csv", encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file))
         assert ",".join(rows[0]) == "name,games,wins,draws,losses,forfeits,rating,low,high"
         assert {row["name"]: (int(row["games"]), int(row["forfeits"])) for row in rows} == {

@@ -136,6 +136,12 @@ def test_a_log_that_cannot_be_trusted_is_refused_and_left_alone(folder, out, old
     assert (out / "games.jsonl").read_bytes() == edited
 
 
+def test_a_whole_last_line_is_never_taken_for_a_torn_one(folder, out):
+    (out / "games.jsonl").write_bytes(PINNED.read_bytes()[:-2] + b",}\n")
+    with pytest.raises(ValueError, match="line 6 is damaged"):
+        run(folder, out)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a bot's parent may be a launcher")
 def test_a_game_that_cannot_be_refereed_is_raised_after_all_the_others(folder, tmp_path):
     write(folder, {"0.py": "import os\ndef bot(state): os.kill(os.getppid(), 9)"})
@@ -265,7 +271,7 @@ def test_a_dask_cluster_needs_no_files_and_survives_a_killed_worker(tmp_path):
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = CliRunner().invoke(app, ["tournament", "easy", "hard", "--scheduler", "unused"])
-    assert (result.exit_code, "pip install 'linkstone[dask]'" in result.output) == (2, True)
+    assert (result.exit_code, 'pip install "linkstone[dask]"' in result.output) == (2, True)
 
 
 def test_a_malformed_address_is_bad_usage():

@@ -6,32 +6,40 @@ import ast
 import functools
 import itertools
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
 BOT_MODULE_PREFIX = "linkstone_bot_"
+MAX_MEGABYTES = 100
 
 _module_numbers = itertools.count(1)
 _bot_folders: list[str] = []
+_importing = threading.RLock()  # All threads share `sys.path` and `sys.modules`.
 
 
 class BotFile:
     """A Python file that has been run afresh as `module`."""
 
     def __init__(self, path: Path) -> None:
+        source, file = _read(path), str(path.absolute())
         self._folder = path.absolute().parent
         self._helpers: dict[str, ModuleType] = {}
-        # Under a name of its own, a file called random.py shadows nothing.
-        self.module = ModuleType(f"{BOT_MODULE_PREFIX}{next(_module_numbers)}")
-        self.module.__file__ = str(path.absolute())
-        self._syntax = ast.parse(path.read_bytes(), self.module.__file__)
-        code = compile(self._syntax, self.module.__file__, "exec", dont_inherit=True)
-        sys.modules[self.module.__name__] = self.module  # Dataclasses and pickle look it up.
+        self._syntax = ast.parse(source, file)
+        code = compile(self._syntax, file, "exec", dont_inherit=True)
+        # Its folder is a package with a new name: a file called random.py shadows nothing, and
+        # relative imports find the modules beside it.
+        package = _new_module(f"{BOT_MODULE_PREFIX}{next(_module_numbers)}")
+        package.__path__ = [str(self._folder)]
+        self.module = _new_module(f"{package.__name__}.{path.stem.replace('.', '_')}")
+        self.module.__file__ = file
         try:
-            with self._own_helpers():
+            with _importing, self._own_helpers():
                 exec(code, vars(self.module))
         except SystemExit as error:
             raise ValueError(f"{path} called exit({error.code!r}) while it was loading") from error
@@ -43,7 +51,7 @@ class BotFile:
 
         @functools.wraps(bot)
         def isolated(*args: Any, **kwargs: Any) -> Any:
-            with self._own_helpers():
+            with _importing, self._own_helpers():
                 return bot(*args, **kwargs)
 
         return isolated
@@ -79,10 +87,32 @@ class BotFile:
                     self._helpers[name] = sys.modules.pop(name)
 
 
+def _read(path: Path) -> bytes:
+    size = path.stat().st_size
+    if not path.is_file():
+        advice = ": give the bot's file in it" if path.is_dir() else ""
+        raise ValueError(f"{path} is not a file{advice}")
+    if path.suffix.lower() == ".ipynb":
+        raise ValueError(f"{path} is a notebook: save the bot's code as a .py file")
+    if size > MAX_MEGABYTES << 20:
+        raise ValueError(f"{path} is too large: a bot may have {MAX_MEGABYTES} MB")
+    source = path.read_bytes()
+    if b"\0" in source:  # As in the UTF-16 that PowerShell writes.
+        raise ValueError(f"{path} is not text that Python reads: save it as UTF-8")
+    return source
+
+
+def _new_module(name: str) -> ModuleType:
+    # Dataclasses and pickle look it up by its name.
+    module = sys.modules[name] = module_from_spec(ModuleSpec(name, None))
+    return module
+
+
 def imported_by(syntax: ast.AST) -> Iterator[str]:
     """Yield the top-level name of each module that the code imports."""
     for node in ast.walk(syntax):
         if isinstance(node, ast.Import):
             yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module.partition(".")[0]
+        elif isinstance(node, ast.ImportFrom):
+            modules = [node.module] if node.module else [alias.name for alias in node.names]
+            yield from (module.partition(".")[0] for module in modules)

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from ._arguments import MAX_BOTS, checked_list
 from ._bot_modules import BotFile
 from ._kaggle import AgentBot
 from ._native import BaseBot, ExpertBot, MctsBot, RandomBot
@@ -47,7 +48,7 @@ def make_bot(source: BotSource, seed: int | None = None) -> Bot:
     if isinstance(source, str):
         if source in BUILT_IN_BOTS:
             return BUILT_IN_BOTS[source](seed)
-        if not source.lower().endswith(".py") and not os.path.isfile(source):
+        if not source.lower().endswith(".py") and not os.path.exists(source):
             names = ", ".join(BUILT_IN_BOTS)
             raise ValueError(f"there is no bot {source!r}: give one of {names}, or a Python file")
     return load_bot_file(source)
@@ -74,14 +75,12 @@ def bot_name(source: BotSource) -> str:
 def name_bots(bots: Bots) -> dict[str, BotSource]:
     """Return the bots by name, in order. The second "easy" of a list becomes "easy (2)"."""
     if isinstance(bots, Mapping):
-        for name in bots:
+        for name in checked_list("bots", bots.keys(), "bots", MAX_BOTS):
             if not isinstance(name, str):
                 raise TypeError(f"a bot's name must be a str, not {name!r}")
         return dict(bots)
-    if isinstance(bots, str | bytes | set | frozenset) or not isinstance(bots, Iterable):
-        raise TypeError(f"bots must be a list of bots, or a mapping from names, not {bots!r}")
     named: dict[str, BotSource] = {}
-    for source in bots:
+    for source in checked_list("bots", bots, "bots", MAX_BOTS):
         name = stem = bot_name(source)
         number = 1
         while name in named:

@@ -43,7 +43,7 @@ class Player:
         if not name.strip():
             raise ValueError("A name cannot be blank.")
         self._number = checked_int("player_number", player_number, 1, MAX_PLAYERS)
-        self.name = name
+        self.name: str = name
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -78,7 +78,7 @@ class Player:
         return ask(f"{name} ({self.getNumber()}), choose a column: ", _whole_number)
 
     def toString(self) -> str:
-        """Return "Player <number> is <name>"."""
+        """Return the same as `str()`, such as "Player 1 is Ada"."""
         return f"Player {self.getNumber()} is {self.getName()}"
 
     def __repr__(self) -> str:

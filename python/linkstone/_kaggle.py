@@ -5,13 +5,18 @@ from __future__ import annotations
 import functools
 import inspect
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import Any
 
 from ._native import Connect4, DropState, GameBoard, flat_board
+from ._notes import add_note
 
 _ACT_SECONDS = 2
 _OVERAGE_SECONDS = 60
+_TAKEN_FOR_AN_AGENT = (
+    "It takes two arguments, so it was called as a Kaggle agent(obs, config). "
+    "A bot needs only the state: give any other parameter a default."
+)
 
 
 class KaggleStruct(dict[str, Any]):
@@ -56,7 +61,12 @@ class AgentBot:
             "mark": state.to_move,
         }
         configuration = _configuration(state.shape, state.num_to_win, seconds, self._path).copy()
-        return self._agent(*(_struct(observation), _struct(configuration))[: self._arity])
+        try:
+            return self._agent(*(_struct(observation), _struct(configuration))[: self._arity])
+        except Exception as error:
+            if self._arity == 2 and not _names_an_observation(self._agent):
+                add_note(error, _TAKEN_FOR_AN_AGENT)
+            raise
 
     def __repr__(self) -> str:
         return f"<Kaggle agent {self.name}>"
@@ -99,6 +109,13 @@ def _count_arguments(agent: Callable[..., Any], name: str) -> int:
     raise TypeError(f"a Kaggle agent takes (obs, config), but {name} takes {signature}")
 
 
+def _names_an_observation(agent: Callable[..., Any]) -> bool:
+    try:
+        return any("obs" in name.lower() for name in inspect.signature(agent).parameters)
+    except ValueError:
+        return False
+
+
 def field(struct: Any, kind: str, name: str) -> Any:
     """Return a field of an observation or a configuration, be it a mapping or an object."""
     try:
@@ -111,7 +128,8 @@ def board_to_state(board: Any, config: Any) -> Connect4 | GameBoard:
     """Return the state of a flat board that starts with the top row."""
     empty = GameBoard(*(field(config, "configuration", n) for n in ("rows", "columns", "inarow")))
     rows, columns = empty.shape
-    if not hasattr(board, "__len__") or len(board) != rows * columns:
+    is_flat = hasattr(board, "__len__") and not isinstance(board, Mapping | Set)
+    if not is_flat or len(board) != rows * columns:
         raise ValueError(
             f"the board must be a flat list of {rows * columns} cells, for {rows} rows and "
             f"{columns} columns, not {reprlib.repr(board)}"

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import math
 import random
 from typing import SupportsIndex
 
+from ._arguments import MAX_GAMES, MAX_OPENING_PLIES, MAX_SEED
 from ._bots import Bots, is_built_in, name_bots
 from ._native import checked_int, checked_seconds
 from ._play import referee, seat
 from ._progress import progress_bar
 from ._protocol import GameState
 from ._results import Results
-from ._schedule import round_robin
+from ._schedule import count_games, round_robin
 from ._states import count_players, require_state
-
-MAX_GAMES = 10_000_000
-MAX_OPENING_PLIES = 1000
-MAX_SEED = 2**64 - 1
 
 
 def match(
@@ -49,12 +45,13 @@ def match(
         raise ValueError(f"the game needs at least {players} bots, not {len(named)}")
     if start.is_over:
         raise ValueError("the game is already over in start, so there is no match to play")
+    total = count_games(len(named), players, games)
     seeds = random.Random(seed)
     # A seeded bot answers a position alike every time, so these are made anew for each game.
     built_in = {name for name, bot in named.items() if is_built_in(bot)}
     seats = {name: seat(name, bot, seconds) for name, bot in named.items()}
     records = []
-    with progress_bar("Playing", games * math.comb(len(named), players)) as advance:
+    with progress_bar("Playing", total) as advance:
         for fixture in round_robin(start, list(named), players, games, opening_plies, seed):
             table = [
                 seat(name, named[name], seconds, seeds.getrandbits(64))

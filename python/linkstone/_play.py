@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ._bots import Bots, BotSource, ResignationError, make_bot, name_bots, with_time_limit
 from ._native import checked_seconds
+from ._notes import add_note
 from ._record import Reason, Record, board_result
 from ._states import S, copier, move_checker, move_name, require_state
 
@@ -37,13 +38,17 @@ def play(start: S, bots: Bots, seconds: float | None = None) -> Record[S]:
     """
     require_state(start)
     seconds = checked_seconds(seconds)
-    named = name_bots(bots)
-    players = getattr(start, "num_players", len(named))
-    if len(named) != players or not named:
-        raise ValueError(
-            f"the game needs a bot for each of its {players} players, not {len(named)}"
-        )
+    named = one_for_each_seat(start, bots)
     return referee(start, [seat(name, bot, seconds) for name, bot in named.items()])
+
+
+def one_for_each_seat(start: object, bots: Bots) -> dict[str, BotSource]:
+    """Return the bots by name, if they are as many as the game's players."""
+    named = name_bots(bots)
+    players = getattr(start, "num_players", len(named) or 2)
+    if len(named) != players:
+        raise ValueError(f"bots needs an item for each of the {players} players, not {len(named)}")
+    return named
 
 
 def seat(name: str, bot: BotSource, seconds: float | None, seed: int | None = None) -> Seat:
@@ -104,16 +109,9 @@ def referee(
 def _blame(
     error: Exception, deed: str, seats: Sequence[Seat], state: Any, moves: Sequence[Any]
 ) -> None:
-    """Add the bot and the position to the error, which keeps its type and its traceback."""
+    """Add the bot and the position to the error."""
     history = " ".join(move_name(state, move) for move in moves)
     when = f"after the moves {history}" if moves else "on the first move"
     name = seats[state.to_move - 1].name
     note = f"Bot {name!r} (player {state.to_move}) {deed} {when}, in this position:\n{state}"
-    note, args = note.rstrip(), error.args
-    if all(isinstance(arg, str) for arg in args) and len(args) <= 1:
-        error.args = ("\n".join([*args, note]),)
-        if note in str(error):
-            return
-        error.args = args
-    # Its message is made of more than its argument, as a KeyError's is.
-    vars(error).setdefault("__notes__", []).append(note)
+    add_note(error, note.rstrip())

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Any, Generic, Literal, SupportsIndex, get_args
 
+from ._arguments import MAX_BOTS, checked_list, require_ordered
 from ._native import checked_int
 from ._states import S, copy_of, count_players, move_checker, require_state
 from ._terminal import printable
@@ -44,7 +46,7 @@ class Record(Generic[S]):
     ) -> None:
         require_state(start)
         if not isinstance(info, Mapping | None):
-            raise TypeError(f"info must be a mapping, not {info!r}")
+            raise TypeError(f"info must be a mapping, not {reprlib.repr(info)}")
         start = copy_of(start)
         names = _checked_names(start, players)
         played, final = _replay(start, moves)
@@ -159,6 +161,8 @@ class Record(Generic[S]):
 
 def unversioned(kind: str, state: tuple[Any, ...], version: int) -> tuple[Any, ...]:
     """Return a pickled state without its leading version, which must be this one."""
+    if not isinstance(state, tuple) or not state:
+        raise ValueError(f"this pickled {kind} is damaged")
     if state[0] != version:
         raise ValueError(
             f"this {kind} was pickled in version {state[0]!r} of its format, and this "
@@ -180,20 +184,18 @@ def board_result(final: S, players: int) -> tuple[int | None, Reason]:
 def _checked_names(start: S, players: Iterable[str] | None) -> tuple[str, ...]:
     if players is None:
         return tuple(f"Player {number + 1}" for number in range(count_players(start)))
-    if isinstance(players, str | Mapping | set) or not isinstance(players, Iterable):
-        raise TypeError(f"players must be a list of names, not {players!r}")
-    names = tuple(players)
+    names = tuple(checked_list("players", players, "names", MAX_BOTS))
     if not all(isinstance(name, str) for name in names):
-        raise TypeError(f"players must be a list of names, not {names!r}")
+        raise TypeError(f"players must be a list of names, not {reprlib.repr(names)}")
     expected = getattr(start, "num_players", len(names))
     if len(names) != expected:
-        raise ValueError(f"the game has {expected} players, but players is {list(names)}")
+        given = reprlib.repr(list(names))
+        raise ValueError(f"the game has {expected} players, but players is {given}")
     return names
 
 
 def _replay(start: S, moves: Iterable[Any]) -> tuple[tuple[Any, ...], S]:
-    if isinstance(moves, str | bytes | Mapping | set) or not isinstance(moves, Iterable):
-        raise TypeError(f"moves must be a list of moves, not {moves!r}")
+    require_ordered("moves", moves, "moves")
     check = move_checker(start)
     state: Any = start
     played: list[Any] = []
@@ -211,9 +213,10 @@ def _checked_result(
     on_board: tuple[int | None, Reason], won_by: int | None, reason: Reason | None
 ) -> tuple[int | None, Reason]:
     if reason is not None and not isinstance(reason, str):
-        raise TypeError(f"reason must be a str, not {reason!r}")
+        raise TypeError(f"reason must be a str, not {reprlib.repr(reason)}")
     if reason not in (None, *get_args(Reason)):
-        raise ValueError(f"reason must be one of {', '.join(get_args(Reason))}, not {reason!r}")
+        reasons = ", ".join(get_args(Reason))
+        raise ValueError(f"reason must be one of {reasons}, not {reprlib.repr(reason)}")
     board_winner, board_reason = on_board
     if reason in ("resignation", "forfeit") and board_reason == "unfinished":
         if won_by is None:

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import astuple, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
+from ._arguments import MAX_BOTS, MAX_GAMES, checked_list
 from ._native import has_own_rules
 from ._record import Record, unversioned
 from ._terminal import printable, table_text
@@ -44,8 +45,8 @@ class Results:
     """
 
     def __init__(self, records: Iterable[Record[Any]], names: Iterable[str] = ()) -> None:
-        self._records = _list_of(Record, "records", records)
-        self._names = _list_of(str, "names", names)
+        self._records = _list_of(Record, "records", records, MAX_GAMES)
+        self._names = _list_of(str, "names", names, MAX_BOTS)
         self._standings = _standings(self._records, self._names)
 
     @property
@@ -87,13 +88,12 @@ class Results:
         return _PICKLE_VERSION, self._records, self._names
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        Results.__init__(self, *unversioned("Results", state, _PICKLE_VERSION))
+        records, names = unversioned("Results", state, _PICKLE_VERSION)
+        Results.__init__(self, records, names)
 
 
-def _list_of(kind: type, name: str, items: Iterable[Any]) -> list[Any]:
-    if isinstance(items, str) or not isinstance(items, Iterable):
-        raise TypeError(f"{name} must be a list, not {items!r}")
-    items = list(items)
+def _list_of(kind: type, name: str, value: object, most: int) -> list[Any]:
+    items = checked_list(name, value, name, most)
     for item in items:
         if not isinstance(item, kind):
             raise TypeError(f"each of {name} must be a {kind.__name__}, not {item!r}")
@@ -104,6 +104,8 @@ def _standings(records: list[Record[Any]], names: list[str]) -> list[Standing]:
     from ._ratings import Outcome, rate
 
     names = list(dict.fromkeys([*names, *(name for record in records for name in record.players)]))
+    if len(names) > MAX_BOTS:
+        raise ValueError(f"at most {MAX_BOTS:,} players can be rated together, not {len(names):,}")
     index = {name: number for number, name in enumerate(names)}
     wins, draws, losses, forfeits = ([0] * len(names) for _ in range(4))
     repeats: Counter[tuple[tuple[int, ...], int | None, Hashable]] = Counter()

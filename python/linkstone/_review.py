@@ -5,16 +5,15 @@ from __future__ import annotations
 import contextlib
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from ._arguments import checked_time, writable_file
 from ._native import (
     ExpertBot,
     HexState,
     Search,
     Solution,
     Solver,
-    checked_seconds,
     require_own_rules,
 )
 from ._progress import progress_bar
@@ -75,7 +74,7 @@ class Review:
         """Write the replay and its chart as one `.html` page that needs no other file."""
         from ._display.views import page
 
-        page_path(path).write_text(page(self), encoding="utf-8")
+        writable_file(path, ".html").write_text(page(self), encoding="utf-8")
 
     def _repr_svg_(self) -> str:
         from ._display.views import svg
@@ -110,13 +109,6 @@ class Review:
         return "\n".join(lines)
 
 
-def page_path(path: str | os.PathLike[str]) -> Path:
-    """Return the path, if a review can be saved under it."""
-    if Path(path).suffix.lower() != ".html":
-        raise ValueError(f"cannot save a review as {os.fspath(path)!r}: end it in .html")
-    return Path(path)
-
-
 def _outlook(value: float, proved: bool) -> str:
     return ("draw", "win", "loss")[int(value)] if proved else f"{value:+.2f}"
 
@@ -133,8 +125,7 @@ def review(record: Record[Any], seconds: float = DEFAULT_SECONDS) -> Review:
     """
     if not isinstance(record, Record):
         raise TypeError(f"review needs a Record, such as play or load returns, not {record!r}")
-    if checked_seconds(seconds) is None:
-        raise TypeError("seconds must be a number, not None")
+    seconds = checked_time("seconds", seconds)
     require_own_rules(record.start, "review")
     states = record.states()
     judge = _Judge(record.start, seconds)

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ._arguments import MAX_GAMES
 from ._protocol import GameState
 
 Opening = tuple[Any, ...]
+
+# Long openings hardly ever meet again, and a deck for each of their positions would fill memory.
+_MAX_DECKS = 20_000
 
 
 class Fixture(NamedTuple):
@@ -32,7 +37,9 @@ def draw_openings(start: GameState, plies: int, seed: int) -> Iterator[Opening]:
         opening: Opening = ()
         state = start
         while len(opening) < plies and not state.is_over:
-            deck = decks.setdefault(opening, [])
+            deck = decks.get(opening, [])
+            if len(decks) < _MAX_DECKS:
+                decks[opening] = deck
             if not deck:
                 deck += [move for move in state.legal_moves() if not state.after(move).is_over]
                 shuffle(deck)
@@ -41,6 +48,16 @@ def draw_openings(start: GameState, plies: int, seed: int) -> Iterator[Opening]:
             opening += (deck.pop(),)
             state = state.after(opening[-1])
         yield opening
+
+
+def count_games(bots: int, seats: int, games: int) -> int:
+    """Return the length of a round robin, or refuse one that is too long."""
+    total = games * math.comb(bots, seats)
+    if total > MAX_GAMES:
+        raise ValueError(
+            f"{bots} bots with games={games} would play {total:,} games; the most is {MAX_GAMES:,}"
+        )
+    return total
 
 
 def round_robin(

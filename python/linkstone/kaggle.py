@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from ._arguments import checked_time
 from ._bots import Bot, BotSource, bot_name, load_bot_file, make_bot, with_time_limit
 from ._kaggle import AgentBot, board_to_state, field
 from ._native import Connect4, GameBoard
@@ -57,8 +58,8 @@ def to_agent(bot: BotSource) -> Callable[[Any, Any], int]:
                 [-mark % 3 for mark in field(obs, "observation", "board")], config
             )
         timeout = _optional(config, "actTimeout")
-        choose = with_time_limit(player, _SHARE_OF_TIME * timeout if timeout else None)
-        return state._as_move(choose(state.copy()))
+        seconds = _SHARE_OF_TIME * checked_time("actTimeout", timeout) if timeout else None
+        return state._as_move(with_time_limit(player, seconds)(state.copy()))
 
     agent.__name__ = bot_name(bot)
     return agent

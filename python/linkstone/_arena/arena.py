@@ -11,11 +11,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex
 
+from .._arguments import MAX_OPENING_PLIES, MAX_SEED, checked_time
 from .._bots import BotSource, is_built_in, make_bot
 from .._formats.record_json import state_to_data
 from .._kaggle import AgentBot
-from .._match import MAX_OPENING_PLIES, MAX_SEED
-from .._native import checked_int, checked_seconds, require_own_rules
+from .._native import checked_int, require_own_rules
 from .._record import Record
 from .._schedule import Fixture
 from .._states import copy_of, require_state
@@ -24,8 +24,7 @@ from .jobs import Entry, Forfeit, Job, Limits, Outcome, Program
 from .pool import Runner
 from .submissions import SubmissionError, pack_submission
 
-MAX_WORKERS = 100_000
-
+_MAX_WORKERS = 100_000
 _MAX_MEMORY_MB = 1 << 30
 _MAX_OUTPUT_BYTES = 1 << 20
 
@@ -38,22 +37,16 @@ def checked_limits(
 ) -> Limits:
     """Return the limits, or raise an error that names the bad one."""
     return Limits(
-        _checked_time("seconds", seconds),
-        _checked_time("startup_seconds", startup_seconds),
+        checked_time("seconds", seconds),
+        checked_time("startup_seconds", startup_seconds),
         None if memory_mb is None else checked_int("memory_mb", memory_mb, 1, _MAX_MEMORY_MB),
         checked_int("output_bytes", output_bytes, 0, _MAX_OUTPUT_BYTES),
     )
 
 
-def _checked_time(name: str, value: object) -> float:
-    try:
-        seconds = checked_seconds(value)
-    except (TypeError, ValueError) as error:
-        raise type(error)(str(error).replace("seconds", name, 1)) from None
-    if seconds is None or seconds == float("inf"):
-        kind = TypeError if seconds is None else ValueError
-        raise kind(f"{name} must be a finite number, not {value!r}: a bot could hang for ever")
-    return seconds
+def checked_workers(workers: SupportsIndex | None) -> int | None:
+    """Return how many games a user wants at once, or `None` for the default."""
+    return None if workers is None else checked_int("workers", workers, 1, _MAX_WORKERS)
 
 
 class Arena:
@@ -80,12 +73,15 @@ class Arena:
 
     def enter(self, bots: Mapping[str, BotSource]) -> None:
         """Add bots. A missing file or an unknown name is the caller's error, and is raised."""
+        contents: dict[bytes, bytes] = {}  # A file that the whole class uses is held once.
         for name, source in bots.items():
             try:
-                self.programs[name] = _pack(source)
+                program = _pack(source)
             except SubmissionError as error:
-                self.programs[name] = Program(digest="")
+                program = Program(digest="")
                 self._fail(name, str(error))
+            files = {file: contents.setdefault(data, data) for file, data in program.files.items()}
+            self.programs[name] = dataclasses.replace(program, files=files)
 
     def try_loading(self, names: Iterable[str], run: Runner) -> None:
         """Load each bot once, and add those that cannot to `failures`."""

@@ -6,6 +6,7 @@ import functools
 import io
 import os
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from types import ModuleType
@@ -17,6 +18,8 @@ from .fingerprint import CACHED_FUNCTION, Fingerprint
 from .jobs import Program
 from .seeding import generator_name, generator_of
 from .submissions import SubmissionError
+
+_registry_lock = threading.RLock()  # Cloudpickle has one registry for all threads.
 
 
 def pack_callable(bot: object) -> Program:
@@ -42,9 +45,9 @@ def pickle_for_bot(value: object) -> bytes:
 
 def _dumps(value: object, own_modules: set[ModuleType]) -> bytes:
     """Pickle the user's own code by value, since a worker elsewhere could not import it."""
-    registered = cloudpickle.list_registry_pickle_by_value()
     try:
-        with ExitStack() as restore:
+        with _registry_lock, ExitStack() as restore:
+            registered = cloudpickle.list_registry_pickle_by_value()
             for module in own_modules:
                 if module.__name__ not in registered and sys.modules.get(module.__name__) is module:
                     cloudpickle.register_pickle_by_value(module)

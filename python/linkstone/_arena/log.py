@@ -54,22 +54,20 @@ class GameLog:
         """Read the file's games, and drop a last line that a crash cut short."""
         assert self._file
         self._file.seek(0)
-        intact, ends_line, torn = 0, True, None
         for number, line in enumerate(self._file.read().splitlines(keepends=True), 1):
-            if torn and line.strip():
-                raise ValueError(f"{path}, line {torn} is damaged: delete it to replay that game")
+            is_ended = line.endswith((b"\n", b"\r"))
             if line.strip():
                 try:
                     data = record_json.parse(line)
                 except ValueError:
-                    torn = number
-                else:
-                    self._take(data, start, path, number)
-            if not torn:
-                intact, ends_line = intact + len(line), line.endswith((b"\n", b"\r"))
-        self._file.truncate(intact)
-        if not ends_line:
-            self._file.write(b"\n")
+                    if is_ended:
+                        advice = "delete it to replay that game"
+                        raise ValueError(f"{path}, line {number} is damaged: {advice}") from None
+                    self._file.truncate(self._file.tell() - len(line))
+                    return
+                self._take(data, start, path, number)
+            if not is_ended:
+                self._file.write(b"\n")
 
     def _take(self, data: Any, start: dict[str, Any], path: Path, number: int) -> None:
         try:

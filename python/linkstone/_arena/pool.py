@@ -29,6 +29,7 @@ K = TypeVar("K")
 DEFAULT_BACKLOG = 256
 
 _ATTEMPTS = 2
+_MAX_WORKERS_PER_CORE = 4  # Each is three processes. More would only fill memory.
 _IDLE_SECONDS = 1.0
 _STOP_SECONDS = 5.0
 _WAKE_SECONDS = 0.2  # On Windows, Ctrl-C does not end a wait that has no time limit.
@@ -190,7 +191,8 @@ def open_runner(workers: int | None, executor: Executor | None) -> Iterator[Runn
             dispatcher.cancel()
             _lodger().stop_idle()
         return
-    workers = workers or system.count_cores()
+    cores = system.count_cores()
+    workers = min(workers or cores, _MAX_WORKERS_PER_CORE * cores)
     hosts = _Hosts()
     with ThreadPoolExecutor(workers, "linkstone") as threads:
         dispatcher = _Dispatcher(threads, hosts.run, 2 * workers)

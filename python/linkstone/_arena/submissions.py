@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import hashlib
+import itertools
 import os
 import re
 import sys
@@ -14,10 +15,9 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .._bot_modules import imported_by
+from .._bot_modules import MAX_MEGABYTES, imported_by
 from .jobs import Program
 
-MAX_MEGABYTES = 100
 MAX_FILES = 2000
 
 _MAIN_NAMES = ("bot.py", "agent.py", "main.py", "submission.py")
@@ -47,11 +47,14 @@ def read_class(folder: Path, taken: Collection[str] = (), out: Path | None = Non
     used = {other for path in paths if _is_python(path) for other in _used_by(path, by_name)}
     found, skipped = [], {}
     for path in paths:
-        sources = [file for file in _walk(path) if _is_python(file)]
-        if path in used and not any(map(_defines_bot, sources)):
+        files = list(itertools.islice(_walk(path), MAX_FILES + 1))  # It may be a whole disk.
+        sources = list(filter(_is_python, files))
+        if path.is_dir() and not os.access(path, os.R_OK | os.X_OK):
+            skipped[_legible(path.name)] = "it cannot be read"
+        elif path in used and not any(map(_defines_bot, sources)):
             if sources:
                 skipped[_legible(path.name)] = "it defines no bot, and serves others as a helper"
-        elif sources:
+        elif sources or len(files) > MAX_FILES:
             found.append(path)
         else:
             skipped[_legible(path.name)] = (

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, SupportsIndex
 
+from .._arguments import MAX_GAMES, require_ordered
 from .._bots import Bots, BotSource, name_bots
-from .._match import MAX_GAMES
 from .._native import checked_int
 from .._progress import progress_bar
 from .._protocol import State
 from .._record import Record
 from .._results import Results
-from .._schedule import Fixture, round_robin
+from .._schedule import Fixture, count_games, round_robin
 from .._terminal import printable
-from .arena import MAX_WORKERS, Arena, checked_limits, round_of
+from .arena import Arena, checked_limits, checked_workers, round_of
 from .gradebook import write_standings
 from .jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_STARTUP_SECONDS
 from .log import GameKey, GameLog, open_log
@@ -67,17 +68,17 @@ def tournament(
     limits = checked_limits(seconds, startup_seconds, memory_mb, output_bytes)
     arena = Arena(start, limits, opening_plies, seed)
     games = checked_int("games", games, 1, MAX_GAMES)
-    workers = None if workers is None else checked_int("workers", workers, 1, MAX_WORKERS)
+    workers = checked_workers(workers)
     if not isinstance(executor, Executor | None):
         advice = ": pass its get_executor()" if hasattr(executor, "get_executor") else ""
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}{advice}")
     if not isinstance(out, str | os.PathLike | None):
         raise TypeError(f"out must be a folder's path, not {out!r}")
     folder = None if out is None else Path(out)
-    arena.enter(_gather(bots, yardsticks, folder))
-    names = list(arena.programs)
-    if (total := games * len(names) * (len(names) - 1) // 2) > MAX_GAMES:
-        raise ValueError(f"a tournament may have {MAX_GAMES:,} games, not {total:,}")
+    named = _gather(bots, yardsticks, folder)
+    names = list(named)
+    count_games(len(names), 2, games)
+    arena.enter(named)
     schedule = {
         GameKey(f.players, tuple(arena.programs[n].digest for n in f.players), round_of(f)): f
         for f in round_robin(arena.start, names, 2, games, arena.opening_plies, arena.seed)
@@ -101,6 +102,8 @@ def tournament(
 def _gather(
     bots: Bots | str | os.PathLike[str], yardsticks: Bots, out: Path | None
 ) -> dict[str, BotSource]:
+    if not isinstance(yardsticks, Mapping):
+        require_ordered("yardsticks", yardsticks, "bots")
     extra = name_bots(yardsticks)
     named: dict[str, BotSource] = {}
     where = ""

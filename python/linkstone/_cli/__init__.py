@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import io
+import os
+import sys
 from typing import Annotated
 
 import typer
 
 from .._native import __version__
 from . import grade, gtp, play, review, solve, tournament
+from .errors import usage_errors
 
 app = typer.Typer(
     add_completion=False,
@@ -17,12 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(play.play)
-app.command()(solve.solve)
-app.command()(review.review)
-app.command()(tournament.tournament)
-app.command()(grade.grade)
-app.command()(gtp.gtp)
+for command in play.play, solve.solve, review.review, tournament.tournament, grade.grade, gtp.gtp:
+    app.command()(usage_errors()(command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,4 +43,9 @@ def _linkstone(
 
 def main() -> None:
     """Run the command line."""
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 (a service may have closed it)
+    # A name or an answer that the terminal's encoding lacks must not end a game.
+    for stream in sys.stdin, sys.stdout:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     app(prog_name="linkstone")

@@ -25,12 +25,16 @@ def fail(message: str, status: int = BAD_USAGE) -> NoReturn:
 
 @contextmanager
 def usage_errors() -> Iterator[None]:
-    """Report the library's complaints about arguments and files as bad usage."""
+    """Report the library's complaints about arguments and files. It surrounds every command."""
     try:
         yield
+    except BrokenPipeError:
+        raise  # The reader has seen enough, and Typer ends quietly.
+    except (ChildProcessError, MemoryError) as error:
+        fail(str(error) or "out of memory", status=1)
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, ModuleNotFoundError) as error:
         fail(str(error))
 
 
@@ -39,10 +43,9 @@ def bot_or_fail(source: str, seed: int | None = None) -> Bot:
     try:
         return make_bot(source, seed)
     except Exception as error:
-        if isinstance(error, SyntaxError) or _users_line(error):
-            fail(f"{source} cannot load: {describe(error)}")
-        with usage_errors():
+        if isinstance(error, OSError | ValueError | TypeError) and not _users_line(error):
             raise
+        fail(f"{source} cannot load: {describe(error)}")
 
 
 def describe(error: BaseException) -> str:

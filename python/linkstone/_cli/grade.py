@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 from .._arena.jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_STARTUP_SECONDS
+from .._arguments import writable_file
 from .._bots import name_bots
 from .._native import checked_int
 from .._terminal import printable
-from .errors import fail, usage_errors
 from .options import (
     ArenaSeed,
     GameOptions,
@@ -26,7 +26,8 @@ from .options import (
 )
 
 _LADDER = ("random", "easy", "medium", "hard")
-_MAX_COUNT = 10_000
+_MAX_GAMES = 10_000
+_MAX_POSITIONS = 200
 
 
 @with_game_options
@@ -55,24 +56,20 @@ def grade(
 ) -> None:
     """Score a bot out of 100, in games and on positions whose right moves are known."""
     from .._arena import grading
-    from .._arena.arena import MAX_WORKERS, Arena, checked_limits
+    from .._arena.arena import Arena, checked_limits, checked_workers
 
     start = game.start()
-    if out.is_dir() or not out.parent.is_dir():
-        fail(f"cannot write {out}: it must be a file in a folder that exists")
-    if out.suffix.lower() != ".json":
-        fail(f"--out must name a .json file, not {out}")
-    with usage_errors():
-        limits = checked_limits(seconds, startup_seconds, memory_mb, DEFAULT_OUTPUT_BYTES)
-        results = grading.grade(
-            Arena(start, limits, opening_plies, seed),
-            bot,
-            name_bots(ladder or _LADDER),
-            checked_int("games", games, 1, _MAX_COUNT),
-            checked_int("positions", positions, 0, _MAX_COUNT),
-            None if workers is None else checked_int("workers", workers, 1, MAX_WORKERS),
-        )
-        out.write_text(json.dumps(results, indent=2) + "\n")
+    writable_file(out, ".json")
+    limits = checked_limits(seconds, startup_seconds, memory_mb, DEFAULT_OUTPUT_BYTES)
+    results = grading.grade(
+        Arena(start, limits, opening_plies, seed),
+        bot,
+        name_bots(ladder or _LADDER),
+        checked_int("games", games, 1, _MAX_GAMES),
+        checked_int("positions", positions, 0, _MAX_POSITIONS),
+        checked_workers(workers),
+    )
+    out.write_text(json.dumps(results, indent=2) + "\n")
     sections = [results["output"]]
     for part in results["tests"]:
         heading = f"{part['name']}: {part['score']:g} / {part['max_score']:g}"

@@ -9,13 +9,15 @@ from typing import Annotated, Any
 
 import typer
 
+from .._arguments import MAX_SEED
 from .._bots import BUILT_IN_BOTS
 from .._four_in_a_row import empty_game_board
-from .._match import MAX_SEED
 from .._native import Connect4, GameBoard, HexState
-from .errors import fail, usage_errors
+from .errors import fail
 
-BOT_HELP = f"{', '.join(BUILT_IN_BOTS)}, or a Python file that defines bot(state)"
+BOT_HELP = (
+    f"{', '.join(BUILT_IN_BOTS)}, or a Python file with a bot(state) or a Kaggle agent(obs, config)"
+)
 
 _DEFAULT_TOKENS = "XOABCDEFGH"
 
@@ -111,14 +113,13 @@ class GameOptions:
     def start(self, players: int = 2) -> Connect4 | GameBoard | HexState:
         """Return the empty board. `players` counts where the options leave their number open."""
         game, settings = self.name(), self._settings()
-        with usage_errors():
-            if game is GameName.CONNECTX:
-                return GameBoard(**{"tokens": _DEFAULT_TOKENS[:players], **settings})
-            if game is GameName.FOUR_IN_A_ROW:
-                return empty_game_board(**{"rows": 6, "columns": 7, **settings}, players=players)
-            if game is GameName.HEX:
-                return HexState(settings.get("size", 11), swap=self.swap)
-            return Connect4()
+        if game is GameName.CONNECTX:
+            return GameBoard(**{"tokens": _DEFAULT_TOKENS[:players], **settings})
+        if game is GameName.FOUR_IN_A_ROW:
+            return empty_game_board(**{"rows": 6, "columns": 7, **settings}, players=players)
+        if game is GameName.HEX:
+            return HexState(settings.get("size", 11), swap=self.swap)
+        return Connect4()
 
     def _settings(self) -> dict[str, Any]:
         return {

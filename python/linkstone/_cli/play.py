@@ -11,6 +11,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from .._arguments import writable_file
 from .._bots import name_bots, with_time_limit
 from .._formats import writer_for
 from .._four_in_a_row import Board, Game
@@ -19,7 +20,7 @@ from .._play import Seat, referee
 from .._record import Record
 from .._terminal import ask, printable
 from .board import BoardState, draw, token
-from .errors import bot_or_fail, describe, fail, usage_errors
+from .errors import bot_or_fail, describe, fail
 from .options import BOT_HELP, GameName, GameOptions, Seconds, Seed, with_game_options
 
 _HUMAN = "human"
@@ -54,15 +55,13 @@ def play(
     if game.name() is GameName.FOUR_IN_A_ROW:
         if bots or out or seconds is not None or seed is not None:
             fail("four-in-a-row asks for its own players, and takes only --rows and --columns")
-        with usage_errors():
-            board = Board(game.rows, game.columns)
-        Game(board=board).play()
+        Game(board=Board(game.rows, game.columns)).play()
         return
     start = game.start(players=max(2, len(bots or [])))
-    with usage_errors():
-        seconds = checked_seconds(seconds)
-        if out:
-            _check_can_save(start, out)
+    seconds = checked_seconds(seconds)
+    if out:  # Find out before the game, not after it.
+        writer_for(out)(Record(start))
+        writable_file(out)
     sources = _fill_seats(bots or [], start.num_players)
     table = _Table(start, list(name_bots(sources)))
     seeds = random.Random(seed)
@@ -85,15 +84,7 @@ def play(
         fail(describe(error), status=1)
     finally:
         if out:
-            with usage_errors():
-                (record or Record(start, table.moves, table.names)).save(out)
-
-
-def _check_can_save(start: BoardState, out: Path) -> None:
-    """Find out before the game, not after it."""
-    writer_for(out)(Record(start))
-    if out.is_dir() or not out.parent.is_dir():
-        raise ValueError(f"cannot save as {out}: it must be a file in a folder that exists")
+            (record or Record(start, table.moves, table.names)).save(out)
 
 
 def _fill_seats(given: list[str], players: int) -> list[str]:

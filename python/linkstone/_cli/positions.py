@@ -10,7 +10,8 @@ from .board import BoardState
 
 _MAX_FILE_BYTES = 20_000_000
 _SEPARATORS = re.compile(r"""[\s,;"]+""")
-_TITLE = re.compile(r"(?!swap\b)\b[^\W\d]{2}", re.IGNORECASE)
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # A spreadsheet's #REF! is a lost position.
+_MOVE_OR_SCORE = re.compile(r"[-+]?[\d.]+|([a-z]\d+)+|swap", re.IGNORECASE)
 _SCORED = re.compile(r"(\d+) ([-+]?\d{1,4})")
 
 
@@ -38,8 +39,8 @@ def read_positions(path: Path, start: BoardState, first_column: int | None) -> l
         raise ValueError(f"{path}: a file may have at most {_MAX_FILE_BYTES // 10**6} MB")
     lines: list[Line] = []
     for number, line in enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1):
-        moves = _SEPARATORS.sub(" ", line.partition("#")[0]).strip()
-        if moves and (lines or not _TITLE.search(moves)):
+        moves = _SEPARATORS.sub(" ", _COMMENT.sub("", line)).strip()
+        if moves and (lines or any(map(_MOVE_OR_SCORE.fullmatch, moves.split()))):  # Else a title.
             lines.append(Line(number, moves, None))
     if not lines:
         raise ValueError(f"{path} holds no positions: it needs the moves of one on each line")

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from .. import _review
+from .._arguments import writable_file
 from .._formats import load
-from .errors import usage_errors
 
 
 def review(
@@ -20,16 +20,15 @@ def review(
         float,
         typer.Option(metavar="TIME", help="The seconds for each position. 7×6 is always proved."),
     ] = _review.DEFAULT_SECONDS,
-    save: Annotated[
+    out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Also write the replay and its chart as an .html page."),
     ] = None,
 ) -> None:
     """Show each move of a game beside the best one, and mark the mistakes."""
-    with usage_errors():
-        page = save and _review.page_path(save)
-        reviewed = _review.review(load(record), seconds)
+    if out:
+        writable_file(out, ".html")
+    reviewed = _review.review(load(record), seconds)
     print(reviewed)
-    if page:
-        with usage_errors():
-            reviewed.save(page)
+    if out:
+        reviewed.save(out)

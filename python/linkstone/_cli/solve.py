@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -13,10 +14,12 @@ from rich.console import Console
 from .._native import Solution, Solver, checked_seconds
 from .._progress import progress_bar
 from .board import BoardState, draw, token
-from .errors import fail, usage_errors
+from .errors import fail
 from .options import GameOptions, with_game_options
 from .positions import Line, parse_position, read_positions
 
+_PATIENCE_SECONDS = 10.0
+_STILL_SOLVING = "Still solving. A large board may never finish: press Ctrl-C, or give --seconds."
 _FILE_NAME = re.compile(r"[/\\_]|\.[a-z]", re.IGNORECASE)
 
 
@@ -48,23 +51,26 @@ def solve(
 ) -> None:
     """Show the result of each move with perfect play, or score a file of positions."""
     start, text = game.start(), " ".join(position or [])
-    with usage_errors():
-        solver, seconds = Solver(memory_mb, threads, book), checked_seconds(seconds)
-        if os.path.isfile(text) or _FILE_NAME.search(text):
-            lines = read_positions(Path(text), start, first_column)
-        else:
-            _show_moves(solver, parse_position(start, text, first_column), first_column, seconds)
-            return
-    _score_lines(solver, start, lines, first_column, seconds)
+    solver, seconds = Solver(memory_mb, threads, book), checked_seconds(seconds)
+    if os.path.isfile(text) or _FILE_NAME.search(text):
+        lines = read_positions(Path(text), start, first_column)
+        _score_lines(solver, start, lines, first_column, seconds)
+    else:
+        _show_moves(solver, parse_position(start, text, first_column), first_column, seconds)
 
 
 def _show_moves(
     solver: Solver, state: BoardState, first_column: int | None, seconds: float | None
 ) -> None:
+    reminder = threading.Timer(_PATIENCE_SECONDS, typer.echo, [_STILL_SOLVING], {"err": True})
+    if seconds is None:
+        reminder.start()
     try:
         solutions = solver.analyze(state, seconds)
     except TimeoutError:
         fail(f"the position was not solved in {seconds:g} seconds", status=1)
+    finally:
+        reminder.cancel()
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     console.print(draw(state, first_column=first_column or 0), end="\n\n")
     if state.is_over:
@@ -105,8 +111,6 @@ def _score_lines(
             except TimeoutError:
                 print(line.moves, "?", flush=True)
                 faults.append(f"line {line.number} was not solved in {seconds:g} seconds")
-            except ValueError as error:
-                fail(str(error))
             else:
                 print(line.moves, score, flush=True)
                 if line.score not in (None, score):

@@ -14,8 +14,9 @@ import typer
 
 from .._arena.jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_STARTUP_SECONDS
 from .._bots import is_built_in
+from .._extras import needing_extra
 from .._terminal import printable
-from .errors import fail, usage_errors
+from .errors import fail
 from .options import (
     BOT_HELP,
     ArenaSeed,
@@ -68,7 +69,7 @@ def tournament(
     start = game.start()
     is_class = len(bots) == 1 or (Path(bots[0]).is_dir() and not is_built_in(bots[0]))
     try:
-        with usage_errors(), _cluster(scheduler) as (executor, backlog):
+        with _cluster(scheduler) as (executor, backlog):
             results = run(
                 start,
                 bots[0] if is_class else bots,
@@ -101,10 +102,8 @@ def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]
     if address is None:
         yield None, None
         return
-    try:
+    with needing_extra("dask", "--scheduler"):
         distributed = importlib.import_module("distributed")
-    except ImportError:
-        fail("--scheduler needs Dask: pip install 'linkstone[dask]'")
     from .._arena.pool import DEFAULT_BACKLOG
 
     # A lost connection would be logged with a traceback for each waiting game.

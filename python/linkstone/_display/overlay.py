@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .._arguments import checked_list
 from .._native import BaseState, HexState, Search, checked_int
 from .layout import Layout
 from .markup import BAD, GLYPH_WIDTH, GOOD, INK, blend, figure, ink_on, legible, shorten, tag, text
 
+_MAX_VALUES = 100_000
 _NEUTRAL = "#34457c"
 _HEXAGON = "0,-22 19,-11.5 19,11.5 0,22 -19,11.5 -19,-11.5"
 _COLOUR = re.compile(r"#([0-9a-f]{3}){1,2}", re.IGNORECASE)
@@ -71,9 +73,8 @@ def _by_move(state: Any, values: Any) -> dict[Any, Any]:
         if not isinstance(state, BaseState):
             return dict(values)
         return {_move(state, key): value for key, value in values.items()}
-    if isinstance(values, str | bytes | set | frozenset) or not isinstance(values, Iterable):
-        raise TypeError(f"values must be a dict by move, or a list of numbers, not {values!r}")
-    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    plain = values.tolist() if hasattr(values, "tolist") else values
+    items = checked_list("values", plain, "numbers (or a dict by move)", _MAX_VALUES)
     legal = () if state.is_over else tuple(state.legal_moves())
     sizes = {len(legal): legal}
     if isinstance(state, BaseState):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 
+from .._arguments import writable_file
 from . import views
 from .markup import image
 from .overlay import marks_for
@@ -19,9 +19,7 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the picture to a `.svg` file."""
-        if Path(path).suffix.lower() != ".svg":
-            raise ValueError(f"a picture is saved as .svg, which {os.fspath(path)!r} is not")
-        Path(path).write_text(self.svg, encoding="utf-8")
+        writable_file(path, ".svg").write_text(self.svg, encoding="utf-8")
 
     def __repr__(self) -> str:
         return "<Picture: a notebook draws it, and .save('name.svg') writes it>"

@@ -11,9 +11,10 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, Literal
 
-from .._bots import BotSource, ResignationError, name_bots
+from .._arguments import MAX_BOTS, checked_list
+from .._bots import BotSource, ResignationError
 from .._native import InvalidMoveError, checked_seconds, has_own_rules
-from .._play import Seat, seat
+from .._play import Seat, one_for_each_seat, seat
 from .._record import Record
 from .._states import copy_of, move_checker, require_state
 from ._thinking import Thought
@@ -43,12 +44,7 @@ class Table:
     ) -> None:
         require_state(start)
         seconds = checked_seconds(seconds)
-        named = name_bots(_with_people(bots))
-        players = getattr(start, "num_players", len(named))
-        if len(named) != players or not named:
-            raise ValueError(
-                f"the game needs a bot or None for each of its {players} players, not {len(named)}"
-            )
+        named = one_for_each_seat(start, _with_people(bots))
         self.names = list(named)
         self._seats = [
             None if bot is _PERSON else seat(name, bot, seconds) for name, bot in named.items()
@@ -201,6 +197,4 @@ class Table:
 def _with_people(bots: Seating) -> Any:
     if isinstance(bots, Mapping):
         return {name: _PERSON if bot is None else bot for name, bot in bots.items()}
-    if isinstance(bots, str | bytes | set | frozenset) or not isinstance(bots, Iterable):
-        return bots  # For `name_bots` to refuse.
-    return [_PERSON if bot is None else bot for bot in bots]
+    return [_PERSON if bot is None else bot for bot in checked_list("bots", bots, "bots", MAX_BOTS)]

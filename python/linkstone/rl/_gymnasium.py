@@ -126,6 +126,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, npt.NDArray[Any]])
 
         `seed` repeats the seats and a built-in opponent's moves, whatever seed that has.
         """
+        if not isinstance(options, dict | None):
+            raise TypeError(f"options must be a dict, not {options!r}")
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
         if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
             raise ValueError(

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 import numpy.typing as npt
 
+from .._arguments import MAX_GAMES
 from .._native import HexState, SelfPlayGames, checked_int
 from .._protocol import State
 
 Network = Callable[[npt.NDArray[np.int8]], tuple[Any, Any]]
-
-MAX_GAMES = 10_000_000
 
 
 class Examples(NamedTuple):
