@@ -12,7 +12,7 @@ import typer
 from .._formats.gtp_lines import read_lines
 from .._formats.gtp_server import GtpServer
 from .._native import HexState
-from .errors import bot_or_fail, fail, usage_errors
+from .errors import bot_or_fail, fail
 from .options import BOT_HELP, GameName, Seconds, Seed, Size, Swap
 
 
@@ -32,9 +32,8 @@ def gtp(
     stdin, sys.stdin = sys.stdin, io.StringIO()
     try:
         with redirect_stdout(sys.stderr):
-            with usage_errors():
-                start = HexState(11 if size is None else size, swap=swap)
-                server = GtpServer(bot_or_fail(bot, seed), start, seconds)
+            start = HexState(11 if size is None else size, swap=swap)
+            server = GtpServer(bot_or_fail(bot, seed), start, seconds)
             for reply in server.replies(read_lines(commands)):
                 print(reply, end="", file=replies, flush=True)
     finally:

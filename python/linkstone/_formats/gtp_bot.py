@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from .._arguments import checked_time
 from .._bots import ResignationError
 from .._native import GameOverError, HexState, InvalidMoveError, checked_seconds, require_own_rules
 from .._record import unversioned
@@ -48,10 +49,7 @@ class GtpBot:
         self._command = _split(command)
         self._seconds = checked_seconds(seconds)
         self._setup = _checked_setup(setup)
-        try:
-            self._timeout = checked_seconds(timeout)
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"timeout: {error}") from None
+        self._timeout = None if timeout is None else checked_time("timeout", timeout)
         if not shutil.which(self._command[0]):
             raise FileNotFoundError(f"there is no program {self._command[0]!r} to run as an engine")
         self._lock = threading.Lock()
@@ -93,10 +91,10 @@ class GtpBot:
             engine = Engine(self._command)
             self._session = _Session(engine)
             self._finalizer = weakref.finalize(self, engine.close)
-            loading = self._timeout or max(timeout, _SECONDS_TO_START)
-            engine.offer("name", min(loading, _LONGEST_WAIT))
+            loading = timeout if self._timeout else max(timeout, _SECONDS_TO_START)
+            engine.offer("name", loading)
             for command in self._setup:
-                engine.request(command, min(loading, _LONGEST_WAIT))
+                engine.request(command, loading)
         return self._session
 
     def _end(self, politely: bool) -> None:
