@@ -81,6 +81,7 @@ def test_a_wrong_score_and_a_time_out_are_reported_after_the_rest():
         ("4455\n", "", "--first-column 1"),
         ("moves,score\nNaN,-2\n44,1\n", "--first-column 1", "line 2: "),
         ("44,1\n#N/A,-2\n", "--first-column 1", "line 2: "),
+        ("4\x004\x00", "", "save it as UTF-8"),
         ("only a title\n", "", "holds no positions"),
         ("3\n", "--tokens XOA", "two players"),
     ],

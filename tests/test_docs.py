@@ -3,10 +3,12 @@
 import doctest
 import inspect
 import re
+import sys
 
 import linkstone
 import pytest
 from conftest import ROOT
+from test_public_api import MODULES, RETURNED
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -47,7 +49,8 @@ def test_links_lead_to_files(page):
 
 def documented_members():
     """Each public name, and each method or property that one of our classes gives it."""
-    for name, value in PUBLIC.items():
+    exported = {f"{m.__name__}.{name}": getattr(m, name) for m in MODULES for name in m.__all__}
+    for name, value in (exported | RETURNED).items():
         yield name, value
         for owner in getattr(value, "__mro__", ()):
             if owner.__module__.startswith("linkstone"):
@@ -69,4 +72,5 @@ def test_the_examples_in_docstrings_run(tmp_path, monkeypatch):
     sessions = {text: name for text, name in docstrings.items() if text and ">>>" in text}
     assert sessions
     for text, name in sessions.items():
-        run_session(text, dict(PUBLIC), name)
+        module = sys.modules.get(name.rpartition(".")[0], linkstone)
+        run_session(text, {**vars(module), **PUBLIC}, name)

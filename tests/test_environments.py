@@ -19,13 +19,10 @@ from linkstone import (
     InvalidMoveError,
     MctsBot,
     RandomBot,
-    kaggle,
-    rl,
 )
 from linkstone.rl import aec_env, gym_env, vector_env
 from peers import connect_four_v3
 from pettingzoo.test import api_test, render_test, seed_test
-from test_docs import PUBLIC, run_session
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -299,11 +296,3 @@ class TestRendering:
     def test_no_mode_warns(self):
         with pytest.warns(UserWarning, match="render_mode"):
             assert aec_env(Connect4()).render() is None
-
-
-def test_the_submodules_docstrings_exist_and_run():
-    public = {name: getattr(module, name) for module in (kaggle, rl) for name in module.__all__}
-    for name, value in public.items():
-        run_session(value.__doc__, {**PUBLIC, **public}, name)
-    for kind in (rl.Batch, rl.SelfPlay):
-        assert all(member.__doc__ for name, member in vars(kind).items() if name[0] != "_")

@@ -37,13 +37,16 @@ class Player:
     Player 1 is Ada
     """
 
+    name: str
+    """What the player is called."""
+
     def __init__(self, name: str, player_number: SupportsIndex) -> None:
         if not isinstance(name, str):
             raise TypeError(f"name must be a str, not {name!r}")
         if not name.strip():
             raise ValueError("A name cannot be blank.")
         self._number = checked_int("player_number", player_number, 1, MAX_PLAYERS)
-        self.name: str = name
+        self.name = name
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -229,11 +232,16 @@ class Board:
 class Game:
     """A game between 2 to 4 `players` on a `board`. `Game().play()` asks for everything."""
 
+    players: list[Player]
+    """The players, in turn order."""
+    board: Board
+    """The board that they play on."""
+
     def __init__(self, players: Iterable[Player] | None = None, board: Board | None = None) -> None:
         if board is not None and not isinstance(board, Board):
             raise TypeError(f"board must be a Board, not {board!r}")
-        self.players: list[Player] = [] if players is None else _checked_players(players)
-        self.board: Board = Board() if board is None else board
+        self.players = [] if players is None else _checked_players(players)
+        self.board = Board() if board is None else board
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

@@ -24,9 +24,11 @@ def play(start: S, bots: Bots, seconds: float | None = None) -> Record[S]:
     """Play one game from `start`, with `bots[0]` as player 1, and return its `Record`.
 
     A bot is a function of the state, a built-in name or the path of a bot file; a mapping gives
-    them names. Each gets its own copy of the state. One with a parameter `seconds` is told how
-    long it may think, but is not interrupted. A bot's exception or illegal move is raised,
-    naming the bot and the position.
+    them names. A function that needs two arguments is taken for a Kaggle agent.
+
+    Each bot gets its own copy of the state. One with a parameter `seconds` is told how long it may
+    think, but is not interrupted. A bot's exception or illegal move is raised, naming the bot and
+    the position.
 
     >>> from linkstone import Connect4
     >>> def leftmost(state):

@@ -20,28 +20,34 @@ _PICKLE_VERSION = 1
 
 @dataclass(frozen=True)
 class Standing:
-    """One bot's row of the standings.
-
-    `forfeits` are counted among the `losses` too. `rating` is on the Elo scale, where the bots
-    average 1500, and `low` to `high` is its 95% interval.
-    """
+    """One bot's row of the standings."""
 
     name: str
+    """What the bot is called."""
     games: int
+    """How many games it finished."""
     wins: int
+    """How many of them it won."""
     draws: int
+    """How many it drew."""
     losses: int
+    """How many it lost, forfeits included."""
     forfeits: int
+    """How many it lost by a fault, such as an illegal move."""
     rating: float
+    """Its strength on the Elo scale, where the bots average 1500."""
     low: float
+    """The lower end of the rating's 95% interval."""
     high: float
+    """The upper end of that interval."""
 
 
 class Results:
     """Games and their standings. It prints as a table.
 
-    `match` makes one. To rate games of your own, pass their records; players of the same name
-    are the same, and unfinished games do not count. `names` lists players even without a game.
+    `match` and `tournament` make them. To rate games of your own, pass their records; players of
+    the same name are the same, and unfinished games do not count. `names` lists players even
+    without a game.
     """
 
     def __init__(self, records: Iterable[Record[Any]], names: Iterable[str] = ()) -> None:

@@ -37,6 +37,8 @@ def read_positions(path: Path, start: BoardState, first_column: int | None) -> l
         data = file.read(_MAX_FILE_BYTES + 1)
     if len(data) > _MAX_FILE_BYTES:
         raise ValueError(f"{path}: a file may have at most {_MAX_FILE_BYTES // 10**6} MB")
+    if b"\0" in data:  # As in the UTF-16 that PowerShell writes.
+        raise ValueError(f"{path} is not plain text: save it as UTF-8")
     lines: list[Line] = []
     for number, line in enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1):
         moves = _SEPARATORS.sub(" ", _COMMENT.sub("", line)).strip()

@@ -13,9 +13,10 @@ from .overlay import marks_for
 
 @dataclass(frozen=True, repr=False)
 class Picture:
-    """What `show` returns. A notebook draws it, and `svg` is its text."""
+    """What `show` returns. A notebook draws it."""
 
     svg: str
+    """The picture as the text of an SVG file."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the picture to a `.svg` file."""
