@@ -1,13 +1,11 @@
 """Absurd amounts, wrong paths and odd terminals: each gets a result, or a quick, clear error."""
 
 import csv
-import io
 import itertools
 import os
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -196,34 +194,17 @@ def test_a_terminal_that_knows_only_ascii():
     assert done.stdout.rstrip().endswith(rb"Jos\xc3\xa9 wins!")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe otherwise")
+def test_a_reader_that_has_gone_is_no_error():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        line = [sys.executable, "-m", "linkstone", "play", "easy", "easy"]
+        assert subprocess.run(line, stdout=pipe, stderr=subprocess.PIPE).stderr == b""
+
+
 @pytest.mark.parametrize(("name", "start"), [("Jose", b"name,"), ("José", b"\xef\xbb\xbfname,")])
 def test_the_gradebook_tells_excel_of_its_accents(name, start):
     write_standings(Results([], [name]), path := Path("standings.csv"))
     assert path.read_bytes().startswith(start)
     assert next(csv.DictReader(path.read_text("utf-8-sig").splitlines()))["name"] == name
-
-
-def test_matches_in_several_threads_leave_the_terminal_as_it_was(monkeypatch):
-    class Terminal(io.StringIO):
-        def isatty(self):
-            return True
-
-    monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(sys, "stdout", stdout := Terminal())
-    monkeypatch.setattr(sys, "stderr", stderr := Terminal())
-    began = [threading.Event(), threading.Event()]
-
-    def run(index, wait):
-        def bot(state):
-            began[index].set()
-            wait()
-            return first(state)
-
-        return match(START, {"a": bot, "b": last}, games=2).records
-
-    with ThreadPoolExecutor(2) as threads:  # The first to begin is also the first to end.
-        earlier = threads.submit(run, 0, began[1].wait)
-        began[0].wait()
-        later = threads.submit(run, 1, earlier.result)
-    assert earlier.result() == later.result()
-    assert (sys.stdout, sys.stderr) == (stdout, stderr)

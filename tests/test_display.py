@@ -28,10 +28,12 @@ from linkstone import (
     show,
     solve,
 )
+from linkstone._cli import app
 from linkstone._display.games import board_data, game_data
 from linkstone._display.markup import figure
 from linkstone._display.tree_layout import MAX_WIDTH, arrange
 from python_games import Labelled, Nim, NoCentre, first, last
+from typer.testing import CliRunner
 
 SVG = "{http://www.w3.org/2000/svg}"
 HOSTILE = "<script>&\"'</script>"
@@ -361,9 +363,9 @@ def test_any_review_is_drawn_and_saved(start, tmp_path):
 
 def test_the_command_saves_a_review(tmp_path):
     Record(Connect4(), [3, 3, 4]).save(tmp_path / "game.json")
-    command = [sys.executable, "-m", "linkstone", "review", "game.json", "--out"]
-    assert subprocess.run([*command, "game.json"], cwd=tmp_path).returncode == 2
-    subprocess.run([*command, "page.html"], cwd=tmp_path, check=True)
+    command = ["review", str(tmp_path / "game.json"), "--out"]
+    assert CliRunner().invoke(app, [*command, str(tmp_path / "game.json")]).exit_code == 2
+    assert CliRunner().invoke(app, [*command, str(tmp_path / "page.html")]).exit_code == 0
     assert "3 was better" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import importlib
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
 _REDRAW_SECONDS = 0.1
-# A bar stands in for `sys.stdout` and `sys.stderr`, which those of two threads would mix up.
-_one_bar = threading.Lock()
 
 
 @contextmanager
@@ -21,19 +18,10 @@ def progress_bar(description: str, total: int) -> Iterator[Callable[[], None]]:
     The bar goes to a notebook's cell or to a terminal's standard error, never into a file or
     a pipe, and it vanishes at the end.
     """
-    is_watched = "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())
-    if not is_watched or not _one_bar.acquire(blocking=False):
+    if "ipykernel" not in sys.modules and not (sys.stderr and sys.stderr.isatty()):
         yield lambda: None
         return
-    try:
-        with _rich_bar(description, total) as advance:
-            yield advance
-    finally:
-        _one_bar.release()
 
-
-@contextmanager
-def _rich_bar(description: str, total: int) -> Iterator[Callable[[], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 

@@ -81,6 +81,8 @@ def play(
     except (EOFError, BrokenPipeError):
         raise
     except (Exception, SystemExit) as error:
+        if isinstance(error.__context__, BrokenPipeError):
+            raise  # Rich exits when its reader has gone.
         fail(describe(error), status=1)
     finally:
         if out:
