@@ -18,6 +18,12 @@ pub enum Error {
     /// A size, setting, text or position is not allowed.
     #[error("{0}")]
     Invalid(String),
+    /// The system refused the memory for a solver's table.
+    #[error(
+        "cannot reserve {0} MB for the solver's table: give a Solver a lower memory_mb, or raise \
+         the limit on this process's memory"
+    )]
+    NoTable(usize),
     /// A search ended before it had an answer.
     #[error(transparent)]
     Stopped(#[from] Stop),
@@ -86,6 +92,12 @@ pub enum Stop {
     /// Its caller, or another of its threads, called it off.
     #[error("the search was interrupted")]
     Interrupted,
+    /// The system refused it memory.
+    #[error(
+        "out of memory: ask for fewer games, simulations, seconds or threads, keep fewer states, \
+         or raise the limit on this process's memory"
+    )]
+    OutOfMemory,
 }
 
 /// As much of a user's text as fits in a message.

@@ -138,8 +138,9 @@ INTEGER_ARGUMENTS = {
 def test_integer_arguments_follow_the_conventions(argument):
     call, out_of_range = INTEGER_ARGUMENTS[argument]
     for value in NOT_INTEGERS:
-        with pytest.raises(TypeError, match="must be an integer, not"):
+        with pytest.raises(TypeError, match="must be an integer, not") as refusal:
             call(value)
+        assert not str(refusal.value).startswith("the value")
     for value in (-1, 2**64, 10**5000, -(10**50)):
         with pytest.raises(out_of_range):
             call(value)
@@ -156,7 +157,7 @@ def test_integer_arguments_follow_the_conventions(argument):
 )
 def test_a_flag_is_no_integer(call):
     call(np.True_)
-    with pytest.raises(TypeError, match="True or False, not 1"):
+    with pytest.raises(TypeError, match="^(swap|is_x|prune|tree) must be True or False, not 1"):
         call(1)
 
 

@@ -16,7 +16,9 @@ from linkstone import (
     HexState,
     MctsBot,
     RandomBot,
+    Solution,
 )
+from linkstone._native import Episodes
 from models import LevelBoard
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -49,7 +51,46 @@ def test_version_1_opens():
     assert list(map(repr, bots)) == list(map(repr, stored_bots()))
 
 
-@pytest.mark.parametrize("value", stored_values() + stored_bots(), ids=lambda v: type(v).__name__)
+def stored_search():
+    return AlphaBetaBot(2).search(HexState(2), tree=True)
+
+
+def contents(search):
+    def below(node):
+        own = (node.move, node.player, node.value, node.nodes, node.window)
+        return own, [below(child) for child in node.children]
+
+    own = (search.state, search.move, search.value, search.nodes, search.line, search.moves)
+    return own, below(search.tree)
+
+
+def test_a_search_pickles_with_its_tree():
+    search = stored_search()
+    assert contents(pickle.loads(pickle.dumps(search))) == contents(search)
+    assert contents(pickle.loads((FIXTURES / "search-1.pickle").read_bytes())) == contents(search)
+
+
+@pytest.mark.parametrize(
+    ("kind", "parts"),
+    [
+        (Episodes, (HexState(3), RandomBot(), 1, [(HexState(3), 0, 2)])),
+        (Episodes, (HexState(3), RandomBot(), 1, [(HexState(4), 1, 2)])),
+        (Episodes, (HexState(3), RandomBot(), 1, [(HexState(3), 1, 2**64)])),
+        (Solution, (HexState(3), (5, 0, None, 1), 1)),
+        (Solution, (HexState(3), (1, 512, None, 1), 1)),
+        (Solution, (HexState(3), (1, 0, None, 1), -1)),
+    ],
+)
+def test_a_damaged_pickle_is_refused(kind, parts):
+    with pytest.raises(ValueError, match=r"damaged|must be from|off the board"):
+        kind._restore(1, parts)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [*stored_values(), *stored_bots(), stored_search(), stored_search().tree],
+    ids=lambda value: type(value).__name__,
+)
 def test_a_later_version_is_refused_by_name(value):
     restore, (version, data), *_ = value.__reduce__()
     with pytest.raises(ValueError, match=f"format version {version + 1}.*upgrade"):

@@ -5,8 +5,9 @@ use rand::RngExt;
 use super::RefusedMove;
 use super::game::{Game, after};
 use super::planes::{Dimensions, write_free_moves, write_observation};
-use crate::error::Number;
+use crate::error::{Number, Stop};
 use crate::games::{AnyState, BoardGame, Move, Player, Rng, State};
+use crate::system::memory;
 use crate::with_state;
 
 /// Gives a legal move in an unfinished game, or `None` to resign.
@@ -88,23 +89,33 @@ impl Episode {
 /// Many episodes from one start. A reset or a step that fails changes none of them.
 pub struct Episodes {
     start: AnyState,
-    /// The learner's seat, or `None` to draw one for each game.
     seat: Option<Player>,
     /// The games.
     pub games: Vec<Episode>,
 }
 
+/// Claims the memory for `size` episodes. A reset or a step works on a copy of all of them.
+fn claim_games(start: &AnyState, size: usize) -> Result<(), Stop> {
+    memory::claim(size * (size_of::<Episode>() - size_of::<AnyState>() + start.bytes()))
+}
+
 impl Episodes {
     /// `size` episodes that have yet to start. `start` must not be over.
-    pub fn new(start: AnyState, size: usize, seat: Option<Player>) -> Self {
+    pub fn new(start: AnyState, size: usize, seat: Option<Player>) -> Result<Self, Stop> {
+        claim_games(&start, size)?;
         let player = seat.unwrap_or(1);
         let games = vec![Episode { state: start.clone(), player, progress: Progress::Over }; size];
-        Self { start, seat, games }
+        Ok(Self { start, seat, games })
     }
 
     /// The sizes of one game's arrays.
     pub fn dimensions(&self) -> Dimensions {
         Dimensions::of(&self.start)
+    }
+
+    /// The learner's seat, or `None` if one is drawn for each game.
+    pub fn seat(&self) -> Option<Player> {
+        self.seat
     }
 
     fn begin<E>(&self, opponent: &mut Opponent<E>, rng: &mut Rng) -> Result<Episode, E> {
@@ -115,24 +126,25 @@ impl Episodes {
     }
 
     /// Starts anew the games that are `chosen`.
-    pub fn reset<E>(
+    pub fn reset<E: From<Stop>>(
         &mut self,
         chosen: &[bool],
         opponent: &mut Opponent<E>,
         rng: &mut Rng,
     ) -> Result<(), E> {
-        let next = self.games.iter().zip(chosen).map(|(game, &chosen)| match chosen {
-            true => self.begin(opponent, rng),
-            false => Ok(game.clone()),
-        });
-        self.games = next.collect::<Result<_, E>>()?;
+        claim_games(&self.start, self.games.len())?;
+        let mut games = self.games.clone();
+        for (episode, _) in games.iter_mut().zip(chosen).filter(|&(_, &chosen)| chosen) {
+            *episode = self.begin(opponent, rng)?;
+        }
+        self.games = games;
         Ok(())
     }
 
     /// Makes the learner's move in each game, or starts the game anew if its last step ended it.
     ///
     /// A move that does not exist is refused; one for which the board has no room loses.
-    pub fn step<E: From<RefusedMove>>(
+    pub fn step<E: From<RefusedMove> + From<Stop>>(
         &mut self,
         moves: &[Number],
         opponent: &mut Opponent<E>,
@@ -144,8 +156,10 @@ impl Episodes {
                     .map_err(|error| RefusedMove { game, error })?;
             }
         }
+        let mut transitions = Vec::new();
+        memory::reserve(&mut transitions, self.games.len())?;
+        claim_games(&self.start, self.games.len())?;
         let mut games = self.games.clone();
-        let mut transitions = Vec::with_capacity(games.len());
         for (episode, number) in games.iter_mut().zip(moves) {
             transitions.push(if episode.progress == Progress::Over {
                 *episode = self.begin(opponent, rng)?;

@@ -1,12 +1,16 @@
 //! Games that all take one move at a time, and start again when they end.
 
+use std::sync::Mutex;
+
 use rand::RngExt;
 
 use super::RefusedMove;
 use super::game::{Representation, play_tracked, write_mask, write_owners};
 use super::planes::{Dimensions, write_planes};
-use crate::error::{MoveError, Number};
+use crate::error::{MoveError, Number, Stop};
 use crate::games::{AnyState, Move, Player, Rng};
+use crate::system::memory;
+use crate::system::threads::with_helpers;
 use crate::with_state;
 
 /// Starting a thread takes as long as stepping thousands of games, so it must get many more.
@@ -48,17 +52,21 @@ pub struct Batch {
     /// One for each thread.
     shards: Vec<Box<dyn Shard>>,
     /// Whether to use the vector instructions that not every processor has.
-    pub simd: bool,
+    pub(super) simd: bool,
 }
 
 impl Batch {
     /// `size` games at `start`, which must not be over, stepped by at most `threads` threads.
-    pub fn new(start: &AnyState, size: usize, threads: usize) -> Self {
+    pub fn new(start: &AnyState, size: usize, threads: usize) -> Result<Self, Stop> {
         let dimensions = Dimensions::of(start);
+        memory::claim(size * (start.bytes() + dimensions.shape.area() + dimensions.moves))?;
         let count = threads.min(size / LEAST_GAMES_PER_THREAD).max(1);
         let share = size.div_ceil(count).next_multiple_of(BLOCK);
-        let shard = |first: usize| with_state!(start, game => Games::boxed(game, share.min(size - first), dimensions));
-        Self { dimensions, shards: (0..size).step_by(share).map(shard).collect(), simd: true }
+        let shard = |first: usize| {
+            let games = share.min(size - first);
+            with_state!(start, game => Games::boxed(game, games, dimensions))
+        };
+        Ok(Self { dimensions, shards: (0..size).step_by(share).map(shard).collect(), simd: true })
     }
 
     /// The sizes of one game's arrays.
@@ -114,13 +122,13 @@ impl Batch {
             let frame = frame.split_off(moves.len(), self.dimensions);
             jobs.push(move || shard.step(moves, frame, simd));
         }
-        std::thread::scope(|scope| {
-            let own = jobs.pop();
-            for job in jobs {
-                scope.spawn(job);
-            }
-            own.map(|job| job())
-        });
+        if jobs.len() == 1 {
+            jobs.into_iter().for_each(|job| job());
+        } else {
+            let (threads, jobs) = (jobs.len(), Mutex::new(jobs));
+            let work = || std::iter::from_fn(|| jobs.lock().ok()?.pop()).for_each(|job| job());
+            with_helpers(threads, |_| work(), work);
+        }
         Ok(())
     }
 }
@@ -190,9 +198,9 @@ impl<S: Representation> Shard for Games<S> {
 
     fn reset(&mut self) {
         let (start, owners, mask) = &self.start;
-        self.states.fill(start.clone());
-        self.owners = owners.repeat(self.size());
-        self.masks = mask.repeat(self.size());
+        self.states.iter_mut().for_each(|state| state.clone_from(start));
+        self.owners.chunks_exact_mut(owners.len()).for_each(|board| board.copy_from_slice(owners));
+        self.masks.chunks_exact_mut(mask.len()).for_each(|moves| moves.copy_from_slice(mask));
     }
 
     #[inline(always)]

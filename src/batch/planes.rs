@@ -9,7 +9,7 @@ use crate::with_state;
 const BLOCK: usize = 16;
 
 /// The sizes of one game's arrays.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Dimensions {
     /// The size of the board.
     pub shape: Shape,

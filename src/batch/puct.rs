@@ -150,7 +150,7 @@ impl Puct {
     }
 
     /// Starts again from another position of the same game.
-    pub fn restart(&mut self, root: AnyState) {
+    pub(super) fn restart(&mut self, root: AnyState) {
         with_state!(&root, game => {
             write_owners(game, &mut self.root_owners);
             self.tree.clear(game.to_move());
@@ -167,6 +167,7 @@ impl Puct {
             if tree.simulations() == self.settings.simulations || tree.size() >= self.max_nodes {
                 return Ok(false);
             }
+            tree.make_room()?;
             self.leaf.owners.clone_from(&self.root_owners);
             let exploration = self.settings.exploration;
             let reached = with_state!(&self.root, root => self.leaf.reach(root, tree, exploration));
@@ -213,7 +214,7 @@ impl Puct {
     }
 
     /// Writes the root as the network sees it, and each move's share of the simulations.
-    pub fn write_example(&self, planes: &mut [i8], policy: &mut [f32]) {
+    pub(super) fn write_example(&self, planes: &mut [i8], policy: &mut [f32]) {
         let player = with_state!(&self.root, game => game.to_move());
         self.observe(&self.root_owners, player, planes);
         let simulations = self.tree.simulations() as f32;

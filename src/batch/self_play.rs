@@ -13,6 +13,7 @@ use super::tree::Tree;
 use crate::error::{Error, Result, Stop};
 use crate::games::{AnyState, Move, Outcome, Player, Rng, State};
 use crate::search::Budget;
+use crate::system::memory;
 use crate::with_state;
 
 /// The most that all trees together may grow to.
@@ -65,7 +66,6 @@ pub struct SelfPlay {
     rng: Rng,
     /// The examples that nobody has taken yet.
     pub examples: Examples,
-    /// The simulations behind the moves made so far.
     simulations: u64,
 }
 
@@ -80,6 +80,8 @@ impl SelfPlay {
                  fit in 4 GB, not {size} * {simulations}"
             )));
         }
+        let boards = start.bytes() + 2 * dimensions.shape.area() + dimensions.observation_len();
+        memory::claim(size * (size_of::<Table>() + boards))?;
         let search = Puct::new(&start, settings.search);
         let table = Table { search, observations: vec![], policies: vec![], movers: vec![] };
         let (tables, examples) = (vec![table; size], Examples::default());
@@ -109,8 +111,7 @@ impl SelfPlay {
 
     /// The simulations run so far. Evaluating a root is not one.
     pub fn simulations(&self) -> u64 {
-        let running = self.tables.iter().map(|table| u64::from(table.search.tree.simulations()));
-        self.simulations + running.sum::<u64>()
+        self.simulations
     }
 
     /// The observation of each game's leaf, which the network must judge next.
@@ -131,6 +132,7 @@ impl SelfPlay {
         self.ready = 0;
         for (priors, value) in answer.iter() {
             let search = &mut self.tables[self.ready].search;
+            self.simulations += u64::from(search.tree.size() > 0);
             search.evaluate_leaf(priors, value);
             if search.tree.size() == 1 && self.settings.noise > 0.0 {
                 add_noise(&mut search.tree, self.settings.noise, &mut self.rng);
@@ -143,8 +145,15 @@ impl SelfPlay {
 
     /// Plays on the first game that is not ready, until it needs the network.
     fn find_next_leaf(&mut self, budget: &mut Budget) -> Result<(), Stop> {
-        while !self.tables[self.ready].search.find_leaf(budget)? {
-            self.make_move(self.ready);
+        loop {
+            let search = &mut self.tables[self.ready].search;
+            let before = search.tree.simulations();
+            let found = search.find_leaf(budget);
+            self.simulations += u64::from(search.tree.simulations() - before);
+            if found? {
+                break;
+            }
+            self.make_move(self.ready)?;
         }
         let len = self.dimensions.observation_len();
         self.tables[self.ready].search.observe_leaf(&mut self.leaves[self.ready * len..][..len]);
@@ -152,15 +161,15 @@ impl SelfPlay {
         budget.tick()
     }
 
-    /// Keeps the example of a completed search, and plays on.
-    fn make_move(&mut self, index: usize) {
+    /// Keeps the example of a completed search, and plays on. If it fails, nothing has changed.
+    fn make_move(&mut self, index: usize) -> Result<(), Stop> {
         let dimensions = self.dimensions;
         let table = &mut self.tables[index];
+        table.make_room(dimensions, &mut self.examples)?;
         let Table { search, observations, policies, movers } = table;
         let planes = grow(observations, dimensions.observation_len());
         search.write_example(planes, grow(policies, dimensions.moves));
         let simulations = search.tree.simulations();
-        self.simulations += u64::from(simulations);
         let mv = if movers.len() < self.settings.sampled_plies {
             nth_visited(&search.tree, self.rng.random_range(0..simulations))
         } else {
@@ -173,10 +182,21 @@ impl SelfPlay {
             next = self.start.clone();
         }
         table.search.restart(next);
+        Ok(())
     }
 }
 
 impl Table {
+    /// Makes room for one more position, and for handing the game over should it end there.
+    fn make_room(&mut self, dimensions: Dimensions, examples: &mut Examples) -> Result<(), Stop> {
+        let (planes, plies) = (dimensions.observation_len(), self.movers.len() + 1);
+        memory::reserve(&mut self.observations, planes)?;
+        memory::reserve(&mut self.policies, dimensions.moves)?;
+        memory::reserve(&mut examples.observations, plies * planes)?;
+        memory::reserve(&mut examples.policies, plies * dimensions.moves)?;
+        memory::reserve(&mut examples.values, plies)
+    }
+
     fn hand_over(&mut self, outcome: Outcome, examples: &mut Examples) {
         examples.observations.append(&mut self.observations);
         examples.policies.append(&mut self.policies);

@@ -51,7 +51,7 @@ fn step(batch: &mut Batch, moves: &[i64]) -> Result<Arrays, RefusedMove> {
 fn a_batch_follows_the_rules() {
     let (rng, moves) = (&mut Rng::seed_from_u64(1), &mut [0; 8]);
     for (start, simd) in starts().into_iter().flat_map(|s| [(s.clone(), false), (s, true)]) {
-        let mut batch = Batch::new(&start, moves.len(), 1);
+        let mut batch = Batch::new(&start, moves.len(), 1).unwrap();
         batch.simd = simd;
         let mut states = vec![start.clone(); moves.len()];
         for _ in 0..200 {
@@ -79,7 +79,8 @@ fn a_batch_follows_the_rules() {
 #[test]
 fn threads_change_nothing() {
     let (start, rng, moves) = (&starts()[1], &mut Rng::seed_from_u64(2), &mut vec![0; 50_000]);
-    let [mut alone, mut shared] = [1, 3].map(|threads| Batch::new(start, moves.len(), threads));
+    let [mut alone, mut shared] =
+        [1, 3].map(|threads| Batch::new(start, moves.len(), threads).unwrap());
     for _ in 0..12 {
         shared.random_moves(rng, moves);
         let legal = std::mem::replace(&mut moves[49_999], 3);

@@ -3,8 +3,10 @@
 //! A node's figures for its moves lie in rows, indexed by move, so that choosing one is vectorised.
 //! Most nodes are visited once, so a new one only keeps its priors; it is opened if it is revisited.
 
+use crate::error::Stop;
 use crate::games::{Move, Player};
 use crate::search::{Figures, Search, TreeNode};
+use crate::system::memory;
 
 /// The root is nobody's child, so in a row of children its number means none.
 const ROOT: usize = 0;
@@ -105,6 +107,15 @@ impl Tree {
         self.means.clear();
         self.children.clear();
         self.path.clear();
+    }
+
+    /// Makes room for what one simulation adds: it opens at most one node, and makes at most one.
+    #[inline]
+    pub fn make_room(&mut self) -> Result<(), Stop> {
+        memory::reserve(&mut self.nodes, 1)?;
+        memory::reserve(&mut self.weights, self.width)?;
+        memory::reserve(&mut self.means, self.width)?;
+        memory::reserve(&mut self.children, self.width)
     }
 
     /// How many nodes there are.

@@ -4,10 +4,11 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::arguments::{Flag, Seconds, float};
+use super::arguments::{Seconds, float};
 use super::bot::{BaseBot, Detached, Request, Searcher, Settings, Strategy};
 use super::errors::wrong_type;
 use super::interrupts::Failure;
+use super::named;
 use super::native::{Wrapped, with_game};
 use super::subject::Subject;
 use crate::error::{Number, Stop};
@@ -36,15 +37,12 @@ pub struct AlphaBetaBot {
 #[pymethods]
 impl AlphaBetaBot {
     #[new]
-    #[pyo3(
-        signature = (depth=None, seconds=None, evaluate=None, prune=Flag(true)),
-        text_signature = "(depth=None, seconds=None, evaluate=None, prune=True)"
-    )]
+    #[pyo3(signature = (depth=None, seconds=None, evaluate=None, prune=true))]
     fn new(
-        depth: Option<Number>,
+        #[pyo3(from_py_with = named::depth)] depth: Option<Number>,
         seconds: Option<Seconds>,
         evaluate: Option<Bound<'_, PyAny>>,
-        prune: Flag,
+        #[pyo3(from_py_with = named::prune)] prune: bool,
     ) -> PyResult<PyClassInitializer<Self>> {
         let depth =
             depth.map(|depth| depth.within("depth", 1..=AlphaBeta::MAX_DEPTH)).transpose()?;
@@ -52,7 +50,7 @@ impl AlphaBetaBot {
             return Err(wrong_type("evaluate", "a function of (state, player)", evaluate));
         }
         let unasked = if seconds.is_some() { AlphaBeta::MAX_DEPTH } else { DEFAULT_DEPTH };
-        let search = AlphaBeta { depth: depth.unwrap_or(unasked), prune: prune.0 };
+        let search = AlphaBeta { depth: depth.unwrap_or(unasked), prune };
         Ok(BaseBot::layers(
             Self { depth, evaluate: evaluate.map(Bound::unbind), search },
             seconds,

@@ -41,7 +41,7 @@ impl FromPyObject<'_, '_> for Number {
 
     #[inline]
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        integer("the argument", &value)
+        integer("the value", &value)
     }
 }
 
@@ -71,7 +71,7 @@ pub fn checked_int(name: &str, value: &Bound<'_, PyAny>, low: i128, high: i128) 
 }
 
 /// A number argument: anything with `__float__` but a `bool`. Huge integers become infinite.
-pub fn real(name: &str, value: &Bound<'_, PyAny>) -> PyResult<f64> {
+fn real(name: &str, value: &Bound<'_, PyAny>) -> PyResult<f64> {
     if value.is_instance_of::<PyBool>() {
         return Err(wrong_type(name, "a number", value));
     }
@@ -106,6 +106,18 @@ pub fn float(name: &str, value: &Bound<'_, PyAny>) -> PyResult<f64> {
 pub struct Seconds(pub f64);
 
 impl Seconds {
+    /// Reads the argument `name`. `otherwise` ends the list of what is allowed.
+    fn read(name: &str, value: &Bound<'_, PyAny>, otherwise: &str) -> PyResult<Self> {
+        let seconds = real(name, value)?;
+        if seconds > 0.0 && seconds <= MAX_SECONDS {
+            return Ok(Self(seconds));
+        }
+        Err(PyValueError::new_err(format!(
+            "{name} must be above 0 and at most {MAX_SECONDS:e}{otherwise}, not {}",
+            describe(value)
+        )))
+    }
+
     /// The same as a `Duration`.
     pub fn duration(self) -> Duration {
         Duration::from_secs_f64(self.0)
@@ -116,14 +128,7 @@ impl FromPyObject<'_, '_> for Seconds {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        let seconds = real("seconds", &value)?;
-        if seconds > 0.0 && seconds <= MAX_SECONDS {
-            return Ok(Self(seconds));
-        }
-        Err(PyValueError::new_err(format!(
-            "seconds must be above 0 and at most {MAX_SECONDS:e}, or None, not {}",
-            describe(&value)
-        )))
+        Self::read("seconds", &value, ", or None")
     }
 }
 
@@ -131,6 +136,12 @@ impl FromPyObject<'_, '_> for Seconds {
 #[pyfunction]
 pub fn checked_seconds(value: Option<Seconds>) -> Option<f64> {
     value.map(|seconds| seconds.0)
+}
+
+/// `value` as the time limit `name`, which cannot be `None`.
+#[pyfunction]
+pub fn checked_time(name: &str, value: &Bound<'_, PyAny>) -> PyResult<f64> {
+    Ok(Seconds::read(name, value, "")?.0)
 }
 
 /// The seed of something random.
@@ -156,16 +167,9 @@ impl FromPyObject<'_, '_> for Seed {
 }
 
 /// A `True` or `False` argument, numpy's too.
-#[derive(Debug, Clone, Copy)]
-pub struct Flag(pub bool);
-
-impl FromPyObject<'_, '_> for Flag {
-    type Error = PyErr;
-
-    #[inline]
-    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        value.extract().map(Self).map_err(|_| wrong_type("the argument", "True or False", &value))
-    }
+#[inline]
+pub fn flag(name: &str, value: &Bound<'_, PyAny>) -> PyResult<bool> {
+    value.extract().map_err(|_| wrong_type(name, "True or False", value))
 }
 
 /// A text argument.

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyType};
 
 use super::arguments::as_int;
-use super::errors::{PICKLE_VERSION, check_pickle_version};
+use super::pickles;
 use super::spellings::Documented;
 use crate::error::Number;
 use crate::games::Cell;
@@ -83,8 +83,8 @@ impl BoardPosition {
         self.pair(py)?.hash()
     }
 
-    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py> + use<'py>> {
-        Ok((slf.get_type().getattr("_restore")?, (PICKLE_VERSION, slf.get().pair(slf.py())?)))
+    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        pickles::reduce(slf, slf.get().pair(slf.py())?)
     }
 
     #[classmethod]
@@ -93,8 +93,7 @@ impl BoardPosition {
         version: Number,
         position: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
-        check_pickle_version(version)?;
-        let (row, column) = position.extract()?;
+        let (row, column) = pickles::read(version, position)?;
         Self::new(&row, &column)
     }
 }

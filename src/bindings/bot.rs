@@ -3,16 +3,17 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use pyo3::PyClass;
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use pyo3::pyclass::boolean_struct::True;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
-use pyo3::{IntoPyObjectExt, PyClass};
 
-use super::arguments::{Flag, Seconds, Seed};
-use super::errors::{PICKLE_VERSION, check_pickle_version};
+use super::arguments::{Seconds, Seed};
 use super::interrupts::run_detached;
+use super::named;
 use super::native::narrowest;
+use super::pickles;
 use super::search::PySearch;
 use super::subject::Subject;
 use crate::error::{Number, Stop};
@@ -143,11 +144,11 @@ impl BaseBot {
         slf: &Bound<'py, Self>,
         state: &Bound<'py, PyAny>,
         seconds: Option<Seconds>,
-        report: Option<Flag>,
+        report: Option<bool>,
     ) -> PyResult<(Subject<'py>, Search)> {
         let bot = slf.get();
         let limit = bot.seconds.into_iter().chain(seconds).map(Seconds::duration).min();
-        let (is_reported, keep_tree) = (report.is_some(), report.is_some_and(|tree| tree.0));
+        let (is_reported, keep_tree) = (report.is_some(), report == Some(true));
         let request = Request { subject: Subject::new(state)?, limit, keep_tree, is_reported, bot };
         let search = (bot.strategy)(slf)?.think(&request)?;
         Ok((request.subject, search))
@@ -177,14 +178,11 @@ impl BaseBot {
     /// Chooses a move as a call does, and returns a `Search` that says why.
     ///
     /// With `tree=True` it keeps the top of the search tree. `seconds` lowers the time limit.
-    #[pyo3(
-        signature = (state, tree=Flag(false), seconds=None),
-        text_signature = "($self, state, tree=False, seconds=None)"
-    )]
+    #[pyo3(signature = (state, tree=false, seconds=None))]
     fn search<'py>(
         slf: &Bound<'py, Self>,
         state: &Bound<'py, PyAny>,
-        tree: Flag,
+        #[pyo3(from_py_with = named::tree)] tree: bool,
         seconds: Option<Seconds>,
     ) -> PyResult<PySearch> {
         let (subject, search) = Self::think(slf, state, seconds, Some(tree))?;
@@ -220,8 +218,7 @@ impl BaseBot {
     }
 
     fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        let bot = (Self::settings(slf)?, slf.get().draws.load(Relaxed));
-        (slf.get_type().getattr("_restore")?, (PICKLE_VERSION, bot)).into_bound_py_any(slf.py())
+        pickles::reduce(slf, (Self::settings(slf)?, slf.get().draws.load(Relaxed)))
     }
 
     #[classmethod]
@@ -230,8 +227,7 @@ impl BaseBot {
         version: Number,
         bot: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, Self>> {
-        check_pickle_version(version)?;
-        let (settings, draws): (Bound<'py, PyDict>, Number) = bot.extract()?;
+        let (settings, draws): (Bound<'py, PyDict>, Number) = pickles::read(version, bot)?;
         let bot = cls.call((), Some(&settings))?.cast_into::<Self>()?;
         bot.get().draws.store(draws.within("draws", 0..=u64::MAX)?, Relaxed);
         Ok(bot)

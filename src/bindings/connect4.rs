@@ -6,15 +6,16 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple, PyType};
 
-use super::arguments::{Flag, integer};
+use super::arguments::integer;
 use super::drop_state::DropState;
-use super::errors::{check_pickle_version, describe};
+use super::errors::describe;
 use super::grid::{read_grid, read_owner, read_side};
 use super::moves::Moves;
+use super::named;
 use super::native::{Kind, Wrapped};
+use super::pickles;
 use super::spares::Spares;
 use super::spellings::Documented;
-use super::state::reduce;
 use crate::error::Number;
 use crate::games::drop::{Connect4, DropGame, Geometry, Rules, Standard};
 use crate::games::{BoardGame, Outcome, State};
@@ -24,6 +25,9 @@ use crate::games::{BoardGame, Outcome, State};
 /// `Connect4()` is the empty board. The cell in `row` (0 is the bottom) and `col` is bit
 /// `col * 7 + row` of `x_bits` or `o_bits`. Bits that overlap, float or lie off the board, and
 /// `heights` that disagree with them, raise `ValueError`.
+///
+/// The class has `rows` (6), `cols` (7), `stride` (7, the bits of a column with its spare one),
+/// `board_mask` (the bits of all 42 cells) and `start` (the empty board).
 ///
 /// >>> Connect4().play(3).play(3).heights
 /// (0, 0, 0, 2, 0, 0, 0)
@@ -68,8 +72,8 @@ impl PyConnect4 {
         text_signature = "(x_bits=0, o_bits=0, heights=None)"
     )]
     fn new(
-        x_bits: Number,
-        o_bits: Number,
+        #[pyo3(from_py_with = named::x_bits)] x_bits: Number,
+        #[pyo3(from_py_with = named::o_bits)] o_bits: Number,
         heights: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<PyClassInitializer<Self>> {
         let given =
@@ -211,11 +215,11 @@ impl PyConnect4 {
     fn play<'py>(
         &self,
         col: &Bound<'py, PyAny>,
-        is_x: Option<Flag>,
+        #[pyo3(from_py_with = named::is_x)] is_x: Option<bool>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let mv = self.0.existing_move(integer("col", col)?)?;
         self.0.check_room(mv)?;
-        let player = is_x.map_or(self.0.to_move(), |Flag(is_x)| if is_x { 1 } else { 2 });
+        let player = is_x.map_or(self.0.to_move(), |is_x| if is_x { 1 } else { 2 });
         self.0.with_stone(player, mv.into()).wrap(col.py(), Kind::Connect4)
     }
 
@@ -247,7 +251,7 @@ impl PyConnect4 {
 
     fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
         let game = slf.try_borrow()?.0;
-        reduce(slf, (game.stones(1), game.stones(2)))
+        pickles::reduce_state(slf, (game.stones(1), game.stones(2)))
     }
 
     #[classmethod]
@@ -256,8 +260,7 @@ impl PyConnect4 {
         version: Number,
         position: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        check_pickle_version(version)?;
-        let (x_bits, o_bits) = position.extract()?;
+        let (x_bits, o_bits) = pickles::read(version, position)?;
         Connect4::from_bits(x_bits, o_bits)?.wrap_as(cls, Kind::Connect4)
     }
 }

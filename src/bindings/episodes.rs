@@ -1,51 +1,76 @@
 //! The class `Episodes`, on which `gym_env` and `vector_env` are built.
 
-use numpy::{PyArray1, PyArray2, PyArray4, PyReadonlyArray1};
+use std::mem::discriminant;
+
+use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyType;
+use pyo3::types::{PyList, PyType};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use super::arguments::{Seed, integer};
-use super::arrays::{Output, Start, read_moves};
+use super::arrays::{Column, Masks, Observations, Output, column, read_moves};
 use super::bot::BaseBot;
-use super::errors::{PICKLE_VERSION, check_pickle_version};
+use super::errors::{describe, wrong_type};
+use super::exclusive::Exclusive;
 use super::interrupts::run_detached;
 use super::native::narrowest;
+use super::pickles;
+use super::running::Running;
+use super::start::Start;
 use super::state::BaseState;
-use crate::batch::{Episode, Episodes, Opponent, Progress};
+use crate::batch::{Dimensions, Episode, Episodes, Opponent, Progress};
 use crate::error::Number;
-use crate::games::{AnyState, BoardGame, Player, Rng};
+use crate::games::{AnyState, BoardGame, Rng};
 use crate::with_state;
 
-type Column<'py, T> = Bound<'py, PyArray1<T>>;
 /// In a pickle, this stands for `Progress::Playing`, one more for `Over`, and a reward for itself.
 const PLAYING: i8 = 2;
 
 /// Games of a learner in the seat `player`, or in random seats, against `opponent`.
 ///
 /// The opponent is a built-in bot, or a function that gives a legal move or `None` to resign.
-#[pyclass(module = "linkstone._native", name = "Episodes")]
+#[pyclass(module = "linkstone._native", name = "Episodes", frozen)]
 pub struct PyEpisodes {
     start: Start,
     opponent: Py<PyAny>,
-    seat: Option<Player>,
-    episodes: Episodes,
+    size: usize,
+    episodes: Exclusive<Episodes>,
 }
 
 impl PyEpisodes {
+    /// One game of a pickle, which must be a game like the start.
+    fn read_episode(&self, parts: &Bound<'_, PyAny>) -> PyResult<Episode> {
+        let (object, player, progress): (Bound<'_, BaseState>, Number, Number) = parts.extract()?;
+        let (start, state) = (&self.start.state, narrowest(&object)?);
+        if discriminant(&state) != discriminant(start)
+            || Dimensions::of(&state) != Dimensions::of(start)
+        {
+            let stranger = describe(&object);
+            return Err(pickles::damaged(format!("{stranger} is not of its environment's game")));
+        }
+        let progress = match progress.within("an episode's progress", -1..=PLAYING + 1)? {
+            PLAYING => Progress::Playing,
+            reward @ ..PLAYING => Progress::Decided(reward),
+            _ => Progress::Over,
+        };
+        let player = with_state!(start, game => game.check_player(player))?;
+        Ok(Episode { state, player, progress })
+    }
+
     /// Runs `work` with the opponent, and without the GIL if that needs no Python.
     fn run<T: Send>(
-        &mut self,
+        &self,
         py: Python<'_>,
         seed: Seed,
         work: impl Send + FnOnce(&mut Episodes, &mut Opponent<PyErr>, &mut Rng) -> PyResult<T>,
     ) -> PyResult<T> {
-        let (opponent, episodes) = (self.opponent.bind(py), &mut self.episodes);
+        let (opponent, episodes) = (self.opponent.bind(py), &mut *self.episodes.write()?);
         let rng = &mut Seed::rng(Some(seed), 0);
         let detached = opponent.cast().map_or(Ok(None), BaseBot::detached)?;
         let Some((bot, limit)) = detached else {
             let ask = &mut |state: &AnyState, _: &mut Rng| {
+                let _running = Running::enter()?;
                 let answer = opponent.call1((self.start.object_for(py, state)?,))?;
                 let Some(number) = answer.extract()? else { return Ok(None) };
                 Ok(Some(with_state!(state, game => game.check_move(number))?))
@@ -70,16 +95,21 @@ impl PyEpisodes {
     #[new]
     fn new(
         start: &Bound<'_, PyAny>,
-        opponent: Py<PyAny>,
+        opponent: Bound<'_, PyAny>,
         size: &Bound<'_, PyAny>,
         player: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
         let start = Start::new(start, "an environment")?;
+        if !opponent.is_callable() {
+            return Err(wrong_type("opponent", "a bot", &opponent));
+        }
         let size = start.read_size(size)?;
         let player = player.map(|player| integer("player", player)).transpose()?;
         let check = |player| with_state!(&start.state, game => game.check_player(player));
         let seat = player.map(check).transpose()?;
-        Ok(Self { episodes: Episodes::new(start.state.clone(), size, seat), start, opponent, seat })
+        let episodes = Episodes::new(start.state.clone(), size, seat)?;
+        let opponent = opponent.unbind();
+        Ok(Self { start, opponent, size, episodes: Exclusive::new("environment", episodes) })
     }
 
     /// Whether the seeds alone decide the opponent's moves in Rust, or `None` if it needs Python.
@@ -89,16 +119,16 @@ impl PyEpisodes {
     }
 
     fn __len__(&self) -> usize {
-        self.episodes.games.len()
+        self.size
     }
 
     /// Starts anew the games that are `chosen`.
-    fn reset(&mut self, chosen: PyReadonlyArray1<'_, bool>, seed: Seed) -> PyResult<()> {
+    fn reset(&self, chosen: PyReadonlyArray1<'_, bool>, seed: Seed) -> PyResult<()> {
         let (py, chosen) = (chosen.py(), chosen.as_array().to_vec());
-        if chosen.len() != self.__len__() {
+        if chosen.len() != self.size {
             return Err(PyValueError::new_err(format!(
                 "reset_mask must have one item for each of the {} games, not {}",
-                self.__len__(),
+                self.size,
                 chosen.len()
             )));
         }
@@ -107,55 +137,57 @@ impl PyEpisodes {
 
     /// Plays the actions and the replies, and returns `(rewards, terminated, illegal)`.
     fn step<'py>(
-        &mut self,
+        &self,
         actions: &Bound<'py, PyAny>,
         seed: Seed,
     ) -> PyResult<(Column<'py, f32>, Column<'py, bool>, Column<'py, bool>)> {
-        let (py, moves) = (actions.py(), read_moves("actions", actions, self.__len__())?);
+        let (py, moves) = (actions.py(), read_moves("actions", actions, self.size)?);
         let steps = self.run(py, seed, |games, opponent, rng| games.step(&moves, opponent, rng))?;
         Ok((
-            PyArray1::from_iter(py, steps.iter().map(|step| step.reward.into())),
-            PyArray1::from_iter(py, steps.iter().map(|step| step.terminated)),
-            PyArray1::from_iter(py, steps.iter().map(|step| step.illegal)),
+            column(py, self.size, steps.iter().map(|step| step.reward.into()))?,
+            column(py, self.size, steps.iter().map(|step| step.terminated))?,
+            column(py, self.size, steps.iter().map(|step| step.illegal))?,
         ))
     }
 
     /// What the learner sees of each game.
-    fn observations<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray4<i8>> {
-        let mut array = Output::new(py, self.episodes.dimensions().observations(self.__len__()));
-        self.episodes.observe(array.as_slice());
-        array.finish()
+    fn observations<'py>(&self, py: Python<'py>) -> PyResult<Observations<'py>> {
+        let episodes = self.episodes.read()?;
+        let mut array = Output::new(py, episodes.dimensions().observations(self.size))?;
+        episodes.observe(array.as_slice());
+        Ok(array.finish())
     }
 
     /// The legal moves, or every move where the next one is ignored.
-    fn masks<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<bool>> {
-        let mut array = Output::new(py, [self.__len__(), self.episodes.dimensions().moves]);
-        self.episodes.write_masks(array.as_slice());
-        array.finish()
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Masks<'py>> {
+        let episodes = self.episodes.read()?;
+        let mut array = Output::new(py, [self.size, episodes.dimensions().moves])?;
+        episodes.write_masks(array.as_slice());
+        Ok(array.finish())
     }
 
     /// The learner's seat in each game.
-    fn players<'py>(&self, py: Python<'py>) -> Column<'py, i64> {
-        PyArray1::from_iter(py, self.episodes.games.iter().map(|game| game.player.into()))
+    fn players<'py>(&self, py: Python<'py>) -> PyResult<Column<'py, i64>> {
+        column(py, self.size, self.episodes.read()?.games.iter().map(|game| game.player.into()))
     }
 
     /// The state of each game.
-    fn states<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        self.episodes.games.iter().map(|game| self.start.object_for(py, &game.state)).collect()
+    fn states<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        self.start.objects_for(py, self.episodes.read()?.games.iter().map(|game| &game.state))
     }
 
     fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        let (py, this) = (slf.py(), slf.try_borrow()?);
-        let games = this.episodes.games.iter().zip(this.states(py)?).map(|(game, state)| {
+        let (this, games) = (slf.get(), PyList::empty(slf.py()));
+        let episodes = this.episodes.read()?;
+        for game in &episodes.games {
             let progress = match game.progress {
                 Progress::Playing => PLAYING,
                 Progress::Over => PLAYING + 1,
                 Progress::Decided(reward) => reward,
             };
-            (state, game.player, progress)
-        });
-        let parts = (&this.start.object, &this.opponent, this.seat, games.collect::<Vec<_>>());
-        (slf.get_type().getattr("_restore")?, (PICKLE_VERSION, parts)).into_bound_py_any(py)
+            games.append((this.start.object_for(slf.py(), &game.state)?, game.player, progress))?;
+        }
+        pickles::reduce(slf, (&this.start.object, &this.opponent, episodes.seat(), games))
     }
 
     #[classmethod]
@@ -164,19 +196,12 @@ impl PyEpisodes {
         version: Number,
         parts: &Bound<'py, PyAny>,
     ) -> PyResult<Self> {
-        check_pickle_version(version)?;
-        type Games<'py> = Vec<(Bound<'py, BaseState>, Player, i8)>;
-        let (start, opponent, seat, games): (Bound<PyAny>, _, Option<Bound<PyAny>>, Games) =
-            parts.extract()?;
+        let (start, opponent, seat, games): (Bound<PyAny>, _, Option<Bound<PyAny>>, Bound<PyList>) =
+            pickles::read(version, parts)?;
         let size = games.len().into_bound_py_any(cls.py())?;
-        let mut this = Self::new(&start, opponent, &size, seat.as_ref())?;
-        for (episode, (state, player, progress)) in this.episodes.games.iter_mut().zip(games) {
-            let progress = match progress {
-                PLAYING => Progress::Playing,
-                ..PLAYING => Progress::Decided(progress),
-                _ => Progress::Over,
-            };
-            *episode = Episode { state: narrowest(&state)?, player, progress };
+        let this = Self::new(&start, opponent, &size, seat.as_ref())?;
+        for (episode, parts) in this.episodes.write()?.games.iter_mut().zip(games) {
+            *episode = this.read_episode(&parts)?;
         }
         Ok(this)
     }

@@ -2,13 +2,19 @@
 
 use pyo3::create_exception;
 use pyo3::exceptions::{
-    PyIndexError, PyKeyboardInterrupt, PyTimeoutError, PyTypeError, PyValueError,
+    PyIndexError, PyKeyboardInterrupt, PyMemoryError, PyTimeoutError, PyTypeError, PyValueError,
 };
 use pyo3::prelude::*;
 
+use crate::batch::RefusedMove;
 use crate::error::{Error, MoveError, Stop, excerpt};
 
-create_exception!(linkstone, InvalidMoveError, PyValueError, "The rules refuse a move.");
+create_exception!(
+    linkstone,
+    InvalidMoveError,
+    PyValueError,
+    "The rules refuse a move. It is a `ValueError`."
+);
 create_exception!(linkstone, ColumnFullError, InvalidMoveError, "The column has no room.");
 create_exception!(linkstone, GameOverError, InvalidMoveError, "The game has already ended.");
 
@@ -23,11 +29,19 @@ impl From<MoveError> for PyErr {
     }
 }
 
+impl From<RefusedMove> for PyErr {
+    fn from(refused: RefusedMove) -> Self {
+        let message = refused.to_string();
+        Python::attach(|py| Self::from_type(Self::from(refused.error).get_type(py), message))
+    }
+}
+
 impl From<Stop> for PyErr {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::OutOfTime => PyTimeoutError::new_err(stop.to_string()),
             Stop::Interrupted => PyKeyboardInterrupt::new_err(()),
+            Stop::OutOfMemory => PyMemoryError::new_err(stop.to_string()),
         }
     }
 }
@@ -38,6 +52,7 @@ impl From<Error> for PyErr {
             Error::Move(error) => error.into(),
             Error::OffBoard(message) => PyIndexError::new_err(message),
             Error::Invalid(message) => PyValueError::new_err(message),
+            Error::NoTable(_) => PyMemoryError::new_err(error.to_string()),
             Error::Stopped(stop) => stop.into(),
         }
     }
@@ -55,18 +70,4 @@ pub fn describe(value: &Bound<'_, PyAny>) -> String {
 pub fn wrong_type(name: &str, expected: &str, value: &Bound<'_, PyAny>) -> PyErr {
     let kind = value.get_type().name().map_or_else(|_| "?".into(), |name| name.to_string());
     PyTypeError::new_err(format!("{name} must be {expected}, not {} ({kind})", describe(value)))
-}
-
-/// The version of every pickle that the engine writes.
-pub const PICKLE_VERSION: i128 = 1;
-
-/// Refuses a pickle from a later release.
-pub fn check_pickle_version(version: crate::error::Number) -> PyResult<()> {
-    if version.0 == PICKLE_VERSION {
-        return Ok(());
-    }
-    Err(PyValueError::new_err(format!(
-        "this pickle has format version {version}, but this linkstone reads version \
-         {PICKLE_VERSION}: upgrade it with `pip install -U linkstone`"
-    )))
 }

@@ -5,9 +5,9 @@ use pyo3::prelude::*;
 use super::arguments::{Seconds, Seed};
 use super::bot::{BaseBot, Detached, Request, Settings, Strategy};
 use super::interrupts::run_detached;
+use super::named;
 use super::native::{narrowest, require_own_rules};
-use super::solver::{Pool, read_threads};
-use crate::experts;
+use crate::experts::{self, Pool};
 use crate::games::{AnyState, Move, Rng};
 use crate::search::{Budget, Search};
 
@@ -36,7 +36,7 @@ impl ExpertBot {
     )]
     fn new(
         seconds: Option<Seconds>,
-        #[pyo3(from_py_with = read_threads)] threads: usize,
+        #[pyo3(from_py_with = named::threads)] threads: usize,
         seed: Option<Seed>,
     ) -> PyClassInitializer<Self> {
         let seconds = seconds.unwrap_or(Seconds(DEFAULT_SECONDS));

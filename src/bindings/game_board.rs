@@ -3,20 +3,23 @@
 use std::ops::Deref;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple, PyType};
+use pyo3::types::{PyDict, PyInt, PyString, PyTuple, PyType};
 
 use super::arguments::{Position, character, integer, text};
 use super::board_defaults::{self, BoardDefaults, DIAGONALS};
 use super::drop_state::DropState;
-use super::errors::check_pickle_version;
 use super::grid::{read_grid, read_owner};
+use super::moves::Moves;
+use super::named;
 use super::native::{Kind, Wrapped, blank_instance};
+use super::pickles;
 use super::spares::Spares;
 use super::spellings::{Documented, init_subclass};
-use super::state::{BaseState, reduce, size_of_object};
+use super::state::BaseState;
 use crate::error::Number;
 use crate::games::drop::{ConnectX, Direction, DropGame, Memory, Rules, Tokens, draw_board};
-use crate::games::{BoardGame, Player};
+use crate::games::{BoardGame, Player, State};
+use crate::system::memory;
 
 type This<'py> = Bound<'py, BaseGameBoard>;
 type Object<'py> = Bound<'py, PyAny>;
@@ -28,7 +31,9 @@ pub struct BaseGameBoard(ConnectX);
 
 /// A ConnectX board of 3 to 100 rows and columns, for 2 to 10 players. It is mutable.
 ///
-/// `num_to_win` tokens in a line win, from 3 to 25. `tokens` names the players in turn order.
+/// `num_to_win` tokens in a line win, from 3 to 25. `tokens` names the players in turn order. The
+/// class has these limits as `MIN_ROWS`, `MAX_ROWS`, `MIN_COLUMNS`, `MAX_COLUMNS`, `MIN_NUM_TO_WIN`
+/// and `MAX_NUM_TO_WIN`.
 ///
 /// >>> board = GameBoard(3, 3, 3)
 /// >>> board.placeToken("X", 0)
@@ -42,7 +47,7 @@ pub struct GameBoard;
 pub struct GameBoardMem;
 
 // Settings belong to `__init__`, so that a subclass can take whatever arguments it likes.
-macro_rules! impl_constructor {
+macro_rules! impl_own_members {
     ($($class:ident),*) => {$(
         #[pymethods]
         impl $class {
@@ -55,7 +60,7 @@ macro_rules! impl_constructor {
                 _args: &Bound<'_, PyTuple>,
                 _kwargs: Option<&Bound<'_, PyDict>>,
             ) -> PyClassInitializer<Self> {
-                layers(ConnectX::standard(memory(Kind::$class)), Kind::$class).add_subclass(Self)
+                layers(ConnectX::standard(storage(Kind::$class)), Kind::$class).add_subclass(Self)
             }
 
             #[pyo3(signature = (
@@ -63,27 +68,71 @@ macro_rules! impl_constructor {
             ))]
             fn __init__(
                 slf: &Bound<'_, Self>,
-                rows: Number,
-                columns: Number,
-                num_to_win: Number,
+                #[pyo3(from_py_with = named::rows)] rows: Number,
+                #[pyo3(from_py_with = named::columns)] columns: Number,
+                #[pyo3(from_py_with = named::num_to_win)] num_to_win: Number,
                 tokens: Tokens,
             ) -> PyResult<()> {
-                let board = ConnectX::new(rows, columns, num_to_win, tokens, memory(Kind::$class))?;
+                let board = ConnectX::new(rows, columns, num_to_win, tokens, storage(Kind::$class))?;
+                memory::claim(board.heap_bytes())?;
                 slf.as_super().try_borrow_mut()?.0 = board;
                 Ok(())
+            }
+
+            // These three repeat `BaseState`'s for speed, as those of `Connect4` do.
+
+            /// Whether someone has won or the board is full.
+            #[getter]
+            fn is_over(slf: &Bound<'_, Self>) -> PyResult<bool> {
+                Ok(playable(slf.as_super())?.outcome().is_some())
+            }
+
+            /// The open columns as an ascending tuple, empty once the game is over.
+            fn legal_moves<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
+                playable(slf.as_super())?.legal_tuple(slf.py())
+            }
+
+            /// The state after the player to move drops a token in the column `move`, which must be
+            /// a legal move. This one does not change.
+            fn after<'py>(slf: &Bound<'py, Self>, r#move: &Object<'py>) -> PyResult<Object<'py>> {
+                after(slf.as_super(), r#move)
             }
         }
     )*};
 }
 
-impl_constructor!(GameBoard, GameBoardMem);
+impl_own_members!(GameBoard, GameBoardMem);
+
+static SPARES: Spares<GameBoard> = Spares::new();
+
+/// Borrows a board for the bot protocol, which refuses a token of no player.
+#[inline(always)]
+fn playable<'py>(board: &This<'py>) -> PyResult<PyRef<'py, BaseGameBoard>> {
+    let board = board.try_borrow()?;
+    board.check_tokens()?;
+    Ok(board)
+}
+
+/// `BaseState::after`, but where it can it copies into a spare board, which allocates nothing.
+#[inline(always)]
+fn after<'py>(board: &This<'py>, mv: &Object<'py>) -> PyResult<Object<'py>> {
+    let is_plain = board.is_exact_instance_of::<GameBoard>() && mv.is_exact_instance_of::<PyInt>();
+    let Some(spare) = is_plain.then(|| SPARES.take(board.py())).flatten() else {
+        return BaseState::after(board.as_super().as_super(), mv);
+    };
+    let (board, mut next) = (playable(board)?, spare.as_super().try_borrow_mut()?);
+    let mv = board.read_legal(mv)?;
+    next.0.clone_from(&board.0);
+    next.0.play_unchecked(mv);
+    Ok(spare.into_any())
+}
 
 #[inline]
 fn layers(board: ConnectX, kind: Kind) -> PyClassInitializer<BaseGameBoard> {
     DropState::layers(kind).add_subclass(BaseGameBoard(board))
 }
 
-fn memory(kind: Kind) -> Memory {
+fn storage(kind: Kind) -> Memory {
     if kind == Kind::GameBoardMem { Memory::Sparse } else { Memory::Dense }
 }
 
@@ -134,7 +183,7 @@ impl Documented for BaseGameBoard {
 impl Wrapped for ConnectX {
     #[inline]
     fn wrap(self, py: Python<'_>, kind: Kind) -> PyResult<Object<'_>> {
-        static SPARES: Spares<GameBoard> = Spares::new();
+        memory::claim(self.heap_bytes())?;
         if kind == Kind::GameBoardMem {
             return Ok(Bound::new(py, layers(self, kind).add_subclass(GameBoardMem))?.into_any());
         }
@@ -146,6 +195,7 @@ impl Wrapped for ConnectX {
     }
 
     fn wrap_as<'py>(self, class: &Bound<'py, PyType>, kind: Kind) -> PyResult<Object<'py>> {
+        memory::claim(self.heap_bytes())?;
         let object = match kind {
             Kind::GameBoardMem => blank_instance::<GameBoardMem>(class)?,
             _ => blank_instance::<GameBoard>(class)?,
@@ -217,7 +267,7 @@ impl BaseGameBoard {
     fn from_grid<'py>(
         cls: &Bound<'py, PyType>,
         grid: &Object<'py>,
-        num_to_win: Number,
+        #[pyo3(from_py_with = named::num_to_win)] num_to_win: Number,
         tokens: Tokens,
     ) -> PyResult<Object<'py>> {
         let grid = read_grid(grid, |cell| {
@@ -231,7 +281,7 @@ impl BaseGameBoard {
         } else {
             Kind::GameBoard
         };
-        ConnectX::from_grid(&grid, num_to_win, tokens, memory(kind))?.wrap_as(cls, kind)
+        ConnectX::from_grid(&grid, num_to_win, tokens, storage(kind))?.wrap_as(cls, kind)
     }
 
     /// How many rows the board has.
@@ -344,7 +394,8 @@ impl BaseGameBoard {
     }
 
     fn __sizeof__(slf: &This<'_>) -> PyResult<usize> {
-        size_of_object(slf, slf.try_borrow()?.heap_bytes())
+        let own: usize = slf.get_type().getattr("__basicsize__")?.extract()?;
+        Ok(own + slf.try_borrow()?.heap_bytes())
     }
 
     fn __reduce__<'py>(slf: &This<'py>) -> PyResult<Object<'py>> {
@@ -352,7 +403,7 @@ impl BaseGameBoard {
             let board = slf.try_borrow()?;
             (board.row_texts(), board.get_num_to_win(), board.tokens().to_string())
         };
-        reduce(slf, position)
+        pickles::reduce_state(slf, position)
     }
 
     #[classmethod]
@@ -361,8 +412,7 @@ impl BaseGameBoard {
         version: Number,
         position: &Object<'py>,
     ) -> PyResult<Object<'py>> {
-        check_pickle_version(version)?;
-        let (grid, num_to_win, tokens) = position.extract()?;
+        let (grid, num_to_win, tokens) = pickles::read(version, position)?;
         Self::from_grid(cls, &grid, num_to_win, tokens)
     }
 }

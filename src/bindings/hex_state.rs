@@ -4,16 +4,18 @@ use std::ops::Deref;
 
 use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple, PyType};
+use pyo3::types::{PyDict, PyInt, PyString, PyTuple, PyType};
 
-use super::arguments::{Flag, Position, integer};
-use super::errors::{InvalidMoveError, check_pickle_version, wrong_type};
+use super::arguments::{Position, integer};
+use super::errors::{InvalidMoveError, wrong_type};
 use super::grid::{read_grid, read_owner, to_lists};
 use super::moves::Moves;
+use super::named;
 use super::native::{Kind, Wrapped, blank_instance};
+use super::pickles;
 use super::spares::Spares;
 use super::spellings::{Documented, init_subclass};
-use super::state::{BaseState, reduce};
+use super::state::BaseState;
 use crate::error::{MoveError, Number};
 use crate::games::hex::{AnyHex, Hex, HexBits, LargeHex};
 use crate::games::{BoardGame, Move, Outcome, Player, State};
@@ -165,13 +167,17 @@ impl HexState {
         Ok(layers(LargeHex::new(Number(11), false)?.into()))
     }
 
-    #[pyo3(signature = (size, swap=Flag(false)))]
-    fn __init__(slf: &This<'_>, size: &Object<'_>, swap: Flag) -> PyResult<()> {
+    #[pyo3(signature = (size, swap=false))]
+    fn __init__(
+        slf: &This<'_>,
+        size: &Object<'_>,
+        #[pyo3(from_py_with = named::swap)] swap: bool,
+    ) -> PyResult<()> {
         let game = match size.cast::<Self>() {
             Ok(other) => other.try_borrow()?.0.clone(),
-            Err(_) => LargeHex::new(integer("size", size)?, swap.0)?.into(),
+            Err(_) => LargeHex::new(integer("size", size)?, swap)?.into(),
         };
-        if swap.0 && !with_hex!(&game, game => game.swap_rule()) {
+        if swap && !with_hex!(&game, game => game.swap_rule()) {
             return Err(PyValueError::new_err("swap=True cannot change the rules of a copy"));
         }
         slf.try_borrow_mut()?.0 = game;
@@ -191,18 +197,15 @@ impl HexState {
     ///
     /// By default player 2 is to move if player 1 has more stones, and otherwise player 1.
     #[classmethod]
-    #[pyo3(
-        signature = (grid, to_move=None, swap=Flag(false)),
-        text_signature = "($cls, grid, to_move=None, swap=False)"
-    )]
+    #[pyo3(signature = (grid, to_move=None, swap=false))]
     fn from_grid<'py>(
         cls: &Bound<'py, PyType>,
         grid: &Object<'py>,
-        to_move: Option<Number>,
-        swap: Flag,
+        #[pyo3(from_py_with = named::to_move)] to_move: Option<Number>,
+        #[pyo3(from_py_with = named::swap)] swap: bool,
     ) -> PyResult<Object<'py>> {
         let grid = read_grid(grid, |cell| read_owner(cell, 2))?;
-        LargeHex::from_grid(&grid, to_move, swap.0)?.wrap_as(cls, Kind::Hex)
+        LargeHex::from_grid(&grid, to_move, swap)?.wrap_as(cls, Kind::Hex)
     }
 
     // These three repeat `BaseState`'s for speed, as those of `Connect4` do.
@@ -221,8 +224,12 @@ impl HexState {
     /// The state after a legal move: `row * size + col`, a name or `(row, col)`. This one does not
     /// change.
     fn after<'py>(slf: &This<'py>, r#move: &Object<'py>) -> PyResult<Object<'py>> {
+        // Anything else may run Python code, during which the board must not be borrowed.
+        if !(r#move.is_exact_instance_of::<PyInt>() && Kind::Hex.is_exactly(slf)) {
+            return BaseState::after(slf.as_super(), r#move);
+        }
         with_hex!(&slf.try_borrow()?.0, game => {
-            game.after_unchecked(game.read_legal(r#move)?).wrap_like(slf.as_super())
+            game.after_unchecked(game.read_legal(r#move)?).wrap(slf.py(), Kind::Hex)
         })
     }
 
@@ -327,7 +334,7 @@ impl HexState {
             let this = slf.try_borrow()?;
             (with_hex!(&this.0, game => to_lists(slf.py(), game))?, this.get_player(), this.swap())
         };
-        reduce(slf, position)
+        pickles::reduce_state(slf, position)
     }
 
     #[classmethod]
@@ -336,8 +343,7 @@ impl HexState {
         version: Number,
         position: &Object<'py>,
     ) -> PyResult<Object<'py>> {
-        check_pickle_version(version)?;
-        let (grid, to_move, swap) = position.extract()?;
+        let (grid, to_move, swap) = pickles::read(version, position)?;
         Self::from_grid(cls, &grid, Some(to_move), swap)
     }
 }

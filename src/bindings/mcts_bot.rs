@@ -2,8 +2,9 @@
 
 use pyo3::prelude::*;
 
-use super::arguments::{Seconds, Seed, real_up_to};
+use super::arguments::{Seconds, Seed};
 use super::bot::{BaseBot, Detached, Request, Searcher, Settings, Strategy};
+use super::named;
 use crate::error::{Number, Stop};
 use crate::games::{AnyState, Move, Rng, State};
 use crate::search::{Budget, Mcts, Search};
@@ -11,7 +12,6 @@ use crate::with_state;
 
 const DEFAULT_SIMULATIONS: u32 = 1000;
 const DEFAULT_EXPLORATION: f64 = 1.4;
-const MAX_EXPLORATION: f64 = 1e6;
 
 /// A bot that plays by textbook Monte Carlo tree search: UCT with random playouts.
 ///
@@ -28,10 +28,6 @@ pub struct MctsBot {
     search: Mcts,
 }
 
-pub fn read_exploration(value: &Bound<'_, PyAny>) -> PyResult<f64> {
-    real_up_to("exploration", value, MAX_EXPLORATION)
-}
-
 #[pymethods]
 impl MctsBot {
     #[new]
@@ -40,9 +36,9 @@ impl MctsBot {
         text_signature = "(simulations=None, seconds=None, exploration=1.4, seed=None)"
     )]
     fn new(
-        simulations: Option<Number>,
+        #[pyo3(from_py_with = named::simulations)] simulations: Option<Number>,
         seconds: Option<Seconds>,
-        #[pyo3(from_py_with = read_exploration)] exploration: f64,
+        #[pyo3(from_py_with = named::exploration)] exploration: f64,
         seed: Option<Seed>,
     ) -> PyResult<PyClassInitializer<Self>> {
         let simulations =
@@ -55,10 +51,10 @@ impl MctsBot {
 }
 
 /// One search by MCTS.
-pub struct MctsSearcher {
-    pub search: Mcts,
-    pub rng: Rng,
-    pub keep_tree: bool,
+struct MctsSearcher {
+    search: Mcts,
+    rng: Rng,
+    keep_tree: bool,
 }
 
 impl Searcher for MctsSearcher {

@@ -13,6 +13,7 @@ mod display;
 mod drop_state;
 mod episodes;
 mod errors;
+mod exclusive;
 mod expert_bot;
 mod game_board;
 mod grid;
@@ -21,17 +22,24 @@ mod interrupts;
 mod mcts_bot;
 mod move_tuples;
 mod moves;
+mod named;
 mod native;
+mod network;
+mod pickles;
 mod puct_bot;
 mod python_game;
 mod random_bot;
+mod running;
 mod search;
 mod self_play;
+mod solution;
 mod solver;
 mod spares;
 mod spellings;
+mod start;
 mod state;
 mod subject;
+mod views;
 
 use pyo3::prelude::*;
 
@@ -43,8 +51,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         alpha_beta_bot::AlphaBetaBot,
-        arguments::{as_int, checked_int, checked_seconds},
-        arrays::{flat_board, observe},
+        arguments::{as_int, checked_int, checked_seconds, checked_time},
         batch::PyBatch,
         board_defaults::BoardDefaults,
         board_position::BoardPosition,
@@ -62,14 +69,18 @@ mod _native {
         random_bot::RandomBot,
         search::{PySearch, SearchNode},
         self_play::SelfPlayGames,
-        solver::{PySolution, PySolver, analyze, solve},
+        solution::PySolution,
+        solver::{PySolver, analyze, solve},
         spellings::mirror_spellings,
         state::BaseState,
+        views::{flat_board, observe},
     };
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         super::spellings::add_camel_case(module.py())?;
+        let at_exit = wrap_pyfunction!(super::running::end_daemons_work, module)?;
+        module.py().import("atexit")?.call_method1("register", (at_exit,))?;
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         // What is public is listed once, in `linkstone.__all__`.
         module.delattr("__all__")

@@ -1,9 +1,8 @@
 //! The tuples of `legal_moves()`, made far faster than by filling a new one each time.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 
 use crate::games::drop::DropGame;
@@ -12,8 +11,8 @@ use crate::games::{State, Wide};
 
 /// Boards with up to this many columns share one tuple for each set of open columns.
 const CACHED_COLUMNS: usize = 10;
-static COLUMN_TUPLES: [PyOnceLock<Py<PyTuple>>; 1 << CACHED_COLUMNS] =
-    [const { PyOnceLock::new() }; 1 << CACHED_COLUMNS];
+static COLUMN_TUPLES: [OnceLock<Py<PyTuple>>; 1 << CACHED_COLUMNS] =
+    [const { OnceLock::new() }; 1 << CACHED_COLUMNS];
 
 /// Beyond this many changes, a new list is quicker than an edited one.
 const MOST_EDITS: usize = 6;
@@ -51,8 +50,11 @@ pub fn of_columns<'py>(py: Python<'py>, game: &impl DropGame) -> PyResult<Bound<
     }
     let columns = 0..game.rules().columns();
     let open = columns.fold(0, |set, column| set | usize::from(game.is_open(column)) << column);
-    let tuple = COLUMN_TUPLES[open].get_or_try_init(py, || fresh(py, game).map(Bound::unbind))?;
-    Ok(tuple.bind(py).clone())
+    if let Some(tuple) = COLUMN_TUPLES[open].get() {
+        return Ok(tuple.bind(py).clone());
+    }
+    // `PyOnceLock` would release the GIL here, and so let another thread at a borrowed board.
+    fresh(py, game).inspect(|tuple| drop(COLUMN_TUPLES[open].set(tuple.clone().unbind())))
 }
 
 /// The legal moves of a Hex position.

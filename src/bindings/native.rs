@@ -88,17 +88,20 @@ pub fn blank_instance<'py, T: PyTypeInfo>(
 
 /// Evaluates `$body` with `$game` bound to the position in a `&Bound<BaseState>`.
 ///
-/// By default `$game` is borrowed, so `$body` must not run users' code, and a board that holds a
+/// By default `$game` is borrowed, so `$body` must run no Python code, and a board that holds a
 /// token of no player is refused. `owned` gives a copy; `any` takes such a board too.
 macro_rules! with_game {
     ($state:expr, $game:ident => $body:expr) => {
         with_game!(@ $state, true, held => &*held, $game => $body)
     };
+    ($state:expr, any owned $game:pat => $body:expr) => {
+        with_game!(@ $state, false, held => held.into_owned(), $game => $body)
+    };
     ($state:expr, any $game:ident => $body:expr) => {
         with_game!(@ $state, false, held => &*held, $game => $body)
     };
     ($state:expr, owned $game:pat => $body:expr) => {
-        with_game!(@ $state, true, held => Clone::clone(&*{ held }), $game => $body)
+        with_game!(@ $state, true, held => held.into_owned(), $game => $body)
     };
     (@ $state:expr, $strict:expr, $held:ident => $take:expr, $game:pat => $body:expr) => {{
         use $crate::bindings::native::{Held, Kind};
@@ -135,6 +138,14 @@ impl<T: pyo3::PyClass + std::ops::Deref> std::ops::Deref for Held<'_, T> {
     #[inline(always)]
     fn deref(&self) -> &T::Target {
         &self.0
+    }
+}
+
+impl<T: pyo3::PyClass + std::ops::Deref<Target: Clone>> Held<'_, T> {
+    /// A copy of the position. The borrow ends here, and not with the caller's statement.
+    #[inline(always)]
+    pub fn into_owned(self) -> T::Target {
+        (*self).clone()
     }
 }
 
@@ -180,4 +191,9 @@ pub fn require_own_rules<'py>(
             state.get_type().name()?
         ))),
     }
+}
+
+/// A private copy of a state that must play by our rules for `purpose`.
+pub fn snapshot<'py>(state: &Bound<'py, PyAny>, purpose: &str) -> PyResult<Bound<'py, BaseState>> {
+    Ok(BaseState::copy(&require_own_rules(state, purpose)?)?.cast_into()?)
 }

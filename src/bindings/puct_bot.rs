@@ -5,13 +5,13 @@ use std::time::Instant;
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::arguments::{Flag, Seconds};
-use super::arrays::{Output, read_evaluations};
+use super::arguments::Seconds;
+use super::arrays::Output;
 use super::bot::{BaseBot, Request, Settings, Strategy};
-use super::errors::wrong_type;
 use super::interrupts::run_detached;
-use super::mcts_bot::read_exploration;
+use super::named;
 use super::native::{narrowest, require_own_rules};
+use super::network::{check_network, read_evaluations, read_simulations};
 use crate::batch::{Dimensions, Evaluations, Puct, PuctSettings};
 use crate::error::{Number, Stop};
 use crate::search::{Budget, Search};
@@ -40,33 +40,22 @@ pub struct PuctBot {
     search: PuctSettings,
 }
 
-/// Refuses a network that cannot be called.
-pub fn check_network(network: &Bound<'_, PyAny>) -> PyResult<()> {
-    let expected = "a function from observations to (priors, values)";
-    network.is_callable().then_some(()).ok_or_else(|| wrong_type("network", expected, network))
-}
-
-/// Checks a user's number of simulations.
-pub fn read_simulations(simulations: Number) -> PyResult<u32> {
-    Ok(simulations.within("simulations", 1..=PuctSettings::MAX_SIMULATIONS)?)
-}
-
 #[pymethods]
 impl PuctBot {
     #[new]
     #[pyo3(
         signature = (
             network, simulations=None, seconds=None, exploration=DEFAULT_EXPLORATION,
-            orient=Flag(false)
+            orient=false
         ),
         text_signature = "(network, simulations=None, seconds=None, exploration=1.5, orient=False)"
     )]
     fn new(
         network: Bound<'_, PyAny>,
-        simulations: Option<Number>,
+        #[pyo3(from_py_with = named::simulations)] simulations: Option<Number>,
         seconds: Option<Seconds>,
-        #[pyo3(from_py_with = read_exploration)] exploration: f64,
-        orient: Flag,
+        #[pyo3(from_py_with = named::exploration)] exploration: f64,
+        #[pyo3(from_py_with = named::orient)] orient: bool,
     ) -> PyResult<PyClassInitializer<Self>> {
         check_network(&network)?;
         let simulations = simulations.map(read_simulations).transpose()?;
@@ -74,7 +63,7 @@ impl PuctBot {
         let search = PuctSettings {
             simulations: simulations.unwrap_or(unasked),
             exploration: exploration as f32,
-            orient: orient.0,
+            orient,
         };
         let bot = Self { network: network.unbind(), simulations, exploration, search };
         Ok(BaseBot::layers(bot, seconds, None))
@@ -89,7 +78,7 @@ impl PuctBot {
     /// Has the network judge the leaf at which `search` waits.
     fn evaluate(&self, py: Python<'_>, search: &mut Puct) -> PyResult<()> {
         let dimensions = Dimensions::of(search.root());
-        let mut observation = Output::new(py, dimensions.observations(1));
+        let mut observation = Output::new(py, dimensions.observations(1))?;
         search.observe_leaf(observation.as_slice());
         let answer = self.network.bind(py).call1((observation.finish(),))?;
         let (priors, values) = read_evaluations(&answer, 1, dimensions.moves)?;
@@ -108,7 +97,8 @@ impl PuctBot {
                 Err(stop) => return Err(stop.into()),
             }
             let began = Instant::now();
-            Python::attach(|py| self.evaluate(py, search))?;
+            // Attaching fails while the interpreter shuts down.
+            Python::try_attach(|py| self.evaluate(py, search)).ok_or(Stop::Interrupted)??;
             if let Err(stop @ Stop::Interrupted) = budget.check() {
                 return Err(stop.into());
             }

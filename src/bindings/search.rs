@@ -1,14 +1,20 @@
 //! The classes `Search` and `SearchNode`.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{PyDict, PyTuple, PyType};
+use pyo3::{PyTraverseError, PyVisit};
 
-use super::display;
 use super::subject::Subject;
+use super::{display, pickles};
+use crate::error::Number;
 use crate::games::Player;
 use crate::search::{Figures, Search, TreeNode};
 
-/// What `bot.search(state)` found.
+/// What `bot.search(state)` found. A notebook shows it as a picture.
+///
+/// >>> search = AlphaBetaBot(depth=2).search(Connect4().after_moves("0 1 0 1 0 1"))
+/// >>> search.move, search.value, search.line
+/// (0, inf, (0,))
 #[pyclass(module = "linkstone", name = "Search", frozen, get_all)]
 pub struct PySearch {
     /// The state that was searched.
@@ -75,6 +81,25 @@ impl PySearch {
         let (best, line) = (self.r#move.bind(py).repr()?, self.line.bind(py));
         Ok(format!("<Search move={best} value={:.3} nodes={} line={line}>", self.value, self.nodes))
     }
+
+    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        let Self { state, r#move, value, nodes, line, moves, tree } = slf.get();
+        pickles::reduce(slf, (state, r#move, value, nodes, line, moves, tree))
+    }
+
+    #[classmethod]
+    fn _restore(
+        _cls: &Bound<'_, PyType>,
+        version: Number,
+        parts: &Bound<'_, PyAny>,
+    ) -> PyResult<Self> {
+        let (state, r#move, value, nodes, line, moves, tree) = pickles::read(version, parts)?;
+        Ok(Self { state, r#move, value, nodes, line, moves, tree })
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.state)
+    }
 }
 
 /// A position in the tree of a `Search`. Only the top levels are kept, a few thousand nodes at most.
@@ -116,5 +141,20 @@ impl SearchNode {
         let mv = self.r#move.as_ref().into_pyobject(py)?.repr()?;
         let value = self.value.map_or("None".into(), |value| format!("{value:.3}"));
         Ok(format!("<SearchNode move={mv} value={value} nodes={}>", self.nodes))
+    }
+
+    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        let Self { r#move, player, value, nodes, window, children } = slf.get();
+        pickles::reduce(slf, (r#move, player, value, nodes, window, children))
+    }
+
+    #[classmethod]
+    fn _restore(
+        _cls: &Bound<'_, PyType>,
+        version: Number,
+        parts: &Bound<'_, PyAny>,
+    ) -> PyResult<Self> {
+        let (r#move, player, value, nodes, window, children) = pickles::read(version, parts)?;
+        Ok(Self { r#move, player, value, nodes, window, children })
     }
 }

@@ -1,111 +1,27 @@
-//! The classes `Solver` and `Solution`, and the functions `solve` and `analyze`.
+//! The class `Solver`, and the functions `solve` and `analyze`.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::cell::Cell;
+use std::sync::{LazyLock, Mutex, TryLockError};
 use std::time::Duration;
 
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple, PyType};
-use pyo3::{IntoPyObjectExt, intern};
 
-use super::arguments::{Flag, Seconds, integer};
-use super::display;
-use super::errors::{PICKLE_VERSION, check_pickle_version, wrong_type};
+use super::arguments::Seconds;
 use super::interrupts::run_detached;
-use super::native::{narrowest, require_own_rules};
+use super::named;
+use super::native::{narrowest, snapshot};
+use super::pickles;
+use super::solution::PySolution;
+use super::state::BaseState;
 use crate::error::{Number, Result};
-use crate::experts::{Settings, Solution, Solver};
-use crate::games::{AnyState, Move, Player};
+use crate::experts::{Pool, Settings, Solution, Solver};
+use crate::games::AnyState;
 use crate::search::Budget;
 
 /// How often a thread that waits for a solver looks again.
 const WAITING_PERIOD: Duration = Duration::from_micros(200);
-
-/// The proved result of a position, or in `analyze` of one move in it.
-///
-/// Solutions are equal when `won_by`, `move`, `plies` and `score` are.
-///
-/// >>> solution = solve(Connect4().after_moves("3 3 4 4"))
-/// >>> solution.won_by, solution.move, solution.plies, solution.score
-/// (1, 2, 3, 18)
-#[pyclass(module = "linkstone", name = "Solution", frozen, get_all, eq, hash)]
-pub struct PySolution {
-    /// A copy of the state that was solved or analysed.
-    state: Py<PyAny>,
-    /// The player who wins with perfect play, or `None` for a draw.
-    won_by: Option<Player>,
-    /// A move that gets this result, or `None` if the game is over.
-    r#move: Option<Move>,
-    /// How many moves are left, `move` included, if the winner hurries and the loser holds out.
-    ///
-    /// It is `None` in Hex.
-    plies: Option<usize>,
-    /// The positions searched. It is 0 if the book or the board told at once.
-    nodes: u64,
-    /// The result for the player to move: 0 is a draw, a win is positive and a loss negative.
-    ///
-    /// In a drop game its size is `(cells + 1) // 2 + 1` less the winner's tokens at the end, so a
-    /// quicker win scores more. In Hex it is 1 or -1.
-    score: i32,
-}
-
-type Fields = (Option<Player>, Option<Move>, Option<usize>, i32);
-
-impl PySolution {
-    fn new(state: &Bound<'_, PyAny>, solution: Solution) -> PyResult<Self> {
-        let Solution { winner, best, plies, nodes, score } = solution;
-        let state = state.call_method0(intern!(state.py(), "copy"))?.unbind();
-        Ok(Self { state, won_by: winner, r#move: best, plies, nodes, score })
-    }
-
-    fn fields(&self) -> Fields {
-        (self.won_by, self.r#move, self.plies, self.score)
-    }
-}
-
-impl PartialEq for PySolution {
-    fn eq(&self, other: &Self) -> bool {
-        self.fields() == other.fields()
-    }
-}
-
-impl std::hash::Hash for PySolution {
-    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        self.fields().hash(hasher);
-    }
-}
-
-#[pymethods]
-impl PySolution {
-    fn _repr_svg_(slf: &Bound<'_, Self>) -> PyResult<String> {
-        display::draw(slf, "svg")
-    }
-
-    fn _repr_html_(slf: &Bound<'_, Self>) -> PyResult<String> {
-        display::draw(slf, "html")
-    }
-
-    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        let template = "<Solution won_by={} move={} plies={} score={}>".into_pyobject(py)?;
-        template.call_method1("format", self.fields())?.extract()
-    }
-
-    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        let arguments = (PICKLE_VERSION, (&slf.get().state, slf.get().fields(), slf.get().nodes));
-        (slf.get_type().getattr("_restore")?, arguments).into_bound_py_any(slf.py())
-    }
-
-    #[classmethod]
-    fn _restore(
-        _cls: &Bound<'_, PyType>,
-        version: Number,
-        solution: &Bound<'_, PyAny>,
-    ) -> PyResult<Self> {
-        check_pickle_version(version)?;
-        let (state, (won_by, r#move, plies, score), nodes): (Py<PyAny>, Fields, u64) =
-            solution.extract()?;
-        Ok(Self { state, won_by, r#move, plies, nodes, score })
-    }
-}
 
 /// Finds the result of perfect play in games of two players, and remembers what it has proved.
 ///
@@ -123,52 +39,63 @@ pub struct PySolver {
     solver: Mutex<Solver>,
 }
 
-fn read_memory(value: &Bound<'_, PyAny>) -> PyResult<usize> {
-    Ok(integer("memory_mb", value)?.within("memory_mb", Settings::MEMORY_MB)?)
-}
-
-/// The argument `threads`.
-pub fn read_threads(value: &Bound<'_, PyAny>) -> PyResult<usize> {
-    Ok(integer("threads", value)?.within("threads", Settings::THREADS)?)
-}
-
-fn read_book(value: &Bound<'_, PyAny>) -> PyResult<bool> {
-    value.extract().map(|Flag(book)| book).map_err(|_| wrong_type("book", "True or False", value))
-}
-
-/// Runs `work` on the position in a Python state, without the GIL.
-fn run<T: Send>(
-    state: &Bound<'_, PyAny>,
-    seconds: Option<Seconds>,
-    work: impl Send + FnOnce(&AnyState, &mut Budget) -> Result<T>,
-) -> PyResult<T> {
-    let position = narrowest(&require_own_rules(state, "the solver")?)?;
-    run_detached(state.py(), seconds.map(Seconds::duration), |budget| work(&position, budget))
-}
-
-fn by_move<'py>(
+/// Runs `work` on the position in a Python state, without the GIL. It also gives a copy of the state
+/// as it was, since another thread may move on it meanwhile.
+fn run<'py, T: Send, E: Into<PyErr>>(
     state: &Bound<'py, PyAny>,
-    solutions: Vec<Solution>,
-) -> PyResult<Bound<'py, PyDict>> {
+    seconds: Option<Seconds>,
+    work: impl Send + FnOnce(&AnyState, &mut Budget) -> Result<T, E>,
+) -> PyResult<(Bound<'py, BaseState>, T)> {
+    let state = snapshot(state, "the solver")?;
+    let (position, limit) = (narrowest(&state)?, seconds.map(Seconds::duration));
+    let result = run_detached(state.py(), limit, |budget| work(&position, budget))?;
+    Ok((state, result))
+}
+
+fn as_solution((state, solution): (Bound<'_, BaseState>, Solution)) -> PyResult<PySolution> {
+    PySolution::new(&state, solution)
+}
+
+fn by_move(
+    (state, solutions): (Bound<'_, BaseState>, Vec<Solution>),
+) -> PyResult<Bound<'_, PyDict>> {
     let moves = PyDict::new(state.py());
     for solution in solutions {
-        moves.set_item(solution.best, PySolution::new(state, solution)?)?;
+        moves.set_item(solution.best, PySolution::new(&state, solution)?)?;
     }
     Ok(moves)
 }
 
 impl PySolver {
-    /// Waits for other threads' calls to end, but not past the time limit or Ctrl-C.
-    fn take_turn(&self, budget: &mut Budget) -> Result<MutexGuard<'_, Solver>> {
-        loop {
+    /// Runs `work` once other threads' calls have ended. The time limit and Ctrl-C end the wait.
+    fn in_turn<T>(
+        &self,
+        budget: &mut Budget,
+        work: impl FnOnce(&mut Solver, &mut Budget) -> Result<T>,
+    ) -> PyResult<T> {
+        thread_local! {
+            /// Whether this thread has a solver's turn: a signal handler runs within a search.
+            static HAS_TURN: Cell<bool> = const { Cell::new(false) };
+        }
+        let mut solver = loop {
             match self.solver.try_lock() {
-                Ok(solver) => return Ok(solver),
+                Ok(solver) => break solver,
                 // A table holds only finished proofs, however a search ended.
-                Err(TryLockError::Poisoned(solver)) => return Ok(solver.into_inner()),
+                Err(TryLockError::Poisoned(solver)) => break solver.into_inner(),
+                Err(TryLockError::WouldBlock) if HAS_TURN.get() => {
+                    return Err(PyRuntimeError::new_err(
+                        "this Solver is busy, and a signal handler that interrupted a search cannot \
+                         wait for it: use another Solver",
+                    ));
+                }
                 Err(TryLockError::WouldBlock) => budget.check()?,
             }
             std::thread::sleep(WAITING_PERIOD);
-        }
+        };
+        let had_turn = HAS_TURN.replace(true);
+        let result = work(&mut solver, budget);
+        HAS_TURN.set(had_turn);
+        Ok(result?)
     }
 }
 
@@ -177,9 +104,9 @@ impl PySolver {
     #[new]
     #[pyo3(signature = (memory_mb=64, threads=1, book=true))]
     fn new(
-        #[pyo3(from_py_with = read_memory)] memory_mb: usize,
-        #[pyo3(from_py_with = read_threads)] threads: usize,
-        #[pyo3(from_py_with = read_book)] book: bool,
+        #[pyo3(from_py_with = named::memory_mb)] memory_mb: usize,
+        #[pyo3(from_py_with = named::threads)] threads: usize,
+        #[pyo3(from_py_with = named::book)] book: bool,
     ) -> Self {
         let settings = Settings { memory_mb, threads, book, ..Settings::default() };
         Self { settings, solver: Mutex::new(Solver::new(settings)) }
@@ -208,14 +135,19 @@ impl PySolver {
     /// Of equally good columns it names the one nearest the middle, and of two such the left.
     #[pyo3(signature = (state, seconds=None))]
     fn solve(&self, state: &Bound<'_, PyAny>, seconds: Option<Seconds>) -> PyResult<PySolution> {
-        run(state, seconds, |state, budget| self.take_turn(budget)?.solve(state, budget))
-            .and_then(|solution| PySolution::new(state, solution))
+        run(state, seconds, |state, budget| {
+            self.in_turn(budget, |solver, budget| solver.solve(state, budget))
+        })
+        .and_then(as_solution)
     }
 
     /// Returns `solve(state).score`, sooner, since it does not look for the move.
     #[pyo3(signature = (state, seconds=None))]
     fn score(&self, state: &Bound<'_, PyAny>, seconds: Option<Seconds>) -> PyResult<i32> {
-        run(state, seconds, |state, budget| self.take_turn(budget)?.score(state, budget))
+        run(state, seconds, |state, budget| {
+            self.in_turn(budget, |solver, budget| solver.score(state, budget))
+        })
+        .map(|(_, score)| score)
     }
 
     /// Returns a `Solution` for each legal move, in order, scored for the player to move in `state`.
@@ -228,14 +160,20 @@ impl PySolver {
         state: &Bound<'py, PyAny>,
         seconds: Option<Seconds>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let solutions =
-            run(state, seconds, |state, budget| self.take_turn(budget)?.analyze(state, budget))?;
-        by_move(state, solutions)
+        run(state, seconds, |state, budget| {
+            self.in_turn(budget, |solver, budget| solver.analyze(state, budget))
+        })
+        .and_then(by_move)
     }
 
     /// Forgets all that it has proved.
     fn clear(&self, py: Python<'_>) -> PyResult<()> {
-        run_detached(py, None, |budget| self.take_turn(budget).map(|mut solver| solver.clear()))
+        run_detached(py, None, |budget| {
+            self.in_turn(budget, |solver, _| {
+                solver.clear();
+                Ok(())
+            })
+        })
     }
 
     fn __repr__(&self) -> String {
@@ -246,8 +184,7 @@ impl PySolver {
 
     fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
         let Settings { memory_mb, threads, book, .. } = slf.get().settings;
-        let arguments = (PICKLE_VERSION, (memory_mb, threads, book));
-        (slf.get_type().getattr("_restore")?, arguments).into_bound_py_any(slf.py())
+        pickles::reduce(slf, (memory_mb, threads, book))
     }
 
     #[classmethod]
@@ -256,37 +193,13 @@ impl PySolver {
         version: Number,
         settings: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        check_pickle_version(version)?;
-        cls.call1(settings.cast::<PyTuple>()?)
-    }
-}
-
-/// Solvers for callers that must not wait for each other: each gets an idle one, or a new one.
-pub struct Pool {
-    settings: Settings,
-    idle: Mutex<Vec<Solver>>,
-}
-
-impl Pool {
-    /// A pool with no solver yet.
-    pub fn new(settings: Settings) -> Self {
-        Self { settings, idle: Mutex::default() }
-    }
-
-    /// Lends a solver to `work`.
-    pub fn lend<T>(&self, work: impl FnOnce(&mut Solver) -> T) -> T {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let solver = idle().pop();
-        let mut solver = solver.unwrap_or_else(|| Solver::new(self.settings));
-        let result = work(&mut solver);
-        idle().push(solver);
-        result
+        cls.call1(pickles::read::<Bound<'py, PyTuple>>(version, settings)?)
     }
 }
 
 static DEFAULT: LazyLock<Pool> = LazyLock::new(|| Pool::new(Settings::default()));
 
-/// Returns the `Solution` of `state`, from a default `Solver`.
+/// Returns the `Solution` of `state`, from a default `Solver`. Out of time, it raises `TimeoutError`.
 ///
 /// >>> solve(Connect4())
 /// <Solution won_by=1 move=3 plies=41 score=1>
@@ -294,7 +207,7 @@ static DEFAULT: LazyLock<Pool> = LazyLock::new(|| Pool::new(Settings::default())
 #[pyo3(signature = (state, seconds=None))]
 pub fn solve(state: &Bound<'_, PyAny>, seconds: Option<Seconds>) -> PyResult<PySolution> {
     run(state, seconds, |state, budget| DEFAULT.lend(|solver| solver.solve(state, budget)))
-        .and_then(|solution| PySolution::new(state, solution))
+        .and_then(as_solution)
 }
 
 /// Returns a `Solution` for each legal move, from a default `Solver`.
@@ -307,7 +220,6 @@ pub fn analyze<'py>(
     state: &Bound<'py, PyAny>,
     seconds: Option<Seconds>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let solutions =
-        run(state, seconds, |state, budget| DEFAULT.lend(|solver| solver.analyze(state, budget)))?;
-    by_move(state, solutions)
+    run(state, seconds, |state, budget| DEFAULT.lend(|solver| solver.analyze(state, budget)))
+        .and_then(by_move)
 }

@@ -4,12 +4,13 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyTuple};
 
-use super::arguments::{Flag, Position, Seed, integer, text};
+use super::arguments::{Position, Seed, integer, text};
 use super::attributes::Attributes;
 use super::display;
 use super::errors::describe;
 use super::grid;
 use super::moves::Moves;
+use super::named;
 use super::native::{Kind, Wrapped, overridden_rule, with_game};
 use super::python_game::PythonGame;
 use crate::error::Number;
@@ -99,7 +100,7 @@ impl BaseState {
     ///
     /// >>> Connect4().after(3)[0, 3]
     /// 1
-    fn after<'py>(slf: &This<'py>, r#move: &Bound<'py, PyAny>) -> Object<'py> {
+    pub fn after<'py>(slf: &This<'py>, r#move: &Bound<'py, PyAny>) -> Object<'py> {
         with_game!(slf, owned mut game => {
             game.play_unchecked(game.read_legal(r#move)?);
             game.wrap_like(slf)
@@ -117,7 +118,7 @@ impl BaseState {
     fn after_moves<'py>(
         slf: &This<'py>,
         moves: &Bound<'py, PyAny>,
-        first_column: Option<Number>,
+        #[pyo3(from_py_with = named::first_column)] first_column: Option<Number>,
     ) -> Object<'py> {
         if overridden_rule(slf)?.is_none() {
             return with_game!(slf, owned game => game.play_all(moves, first_column)?.wrap_like(slf));
@@ -180,9 +181,9 @@ impl BaseState {
     fn __array__<'py>(
         slf: &This<'py>,
         dtype: Option<&Bound<'py, PyAny>>,
-        copy: Option<Flag>,
+        #[pyo3(from_py_with = named::copy)] copy: Option<bool>,
     ) -> Object<'py> {
-        if let Some(Flag(false)) = copy {
+        if copy == Some(false) {
             let message = format!("{} holds no array, so copy cannot be False", describe(slf));
             return Err(PyValueError::new_err(message));
         }
@@ -194,7 +195,7 @@ impl BaseState {
     ///
     /// It has the same class, and shares the values of a subclass's attributes as `copy.copy` does.
     pub fn copy<'py>(slf: &This<'py>) -> Object<'py> {
-        with_game!(slf, any game => Clone::clone(game).wrap_like(slf))
+        with_game!(slf, any owned game => game.wrap_like(slf))
     }
 
     fn __copy__<'py>(slf: &This<'py>) -> Object<'py> {
@@ -232,19 +233,4 @@ impl BaseState {
         let typed = text("a typed move", typed)?;
         Ok(with_game!(slf, game => game.check_move(Number(game.parse_move(typed)?.into()))?))
     }
-}
-
-/// What `__reduce__` returns for a state: `type(state)._restore(version, position)`, and then the
-/// attributes of a subclass.
-pub fn reduce<'py>(state: &Bound<'py, PyAny>, position: impl IntoPyObject<'py>) -> Object<'py> {
-    let restore = state.get_type().getattr("_restore")?;
-    let arguments = (super::errors::PICKLE_VERSION, position);
-    Ok((restore, arguments, state.call_method0("__getstate__")?)
-        .into_pyobject(state.py())?
-        .into_any())
-}
-
-/// What `__sizeof__` returns for a state that has allocated `heap_bytes`.
-pub fn size_of_object(state: &Bound<'_, PyAny>, heap_bytes: usize) -> PyResult<usize> {
-    Ok(state.get_type().getattr("__basicsize__")?.extract::<usize>()? + heap_bytes)
 }

@@ -2,6 +2,8 @@
 
 pub mod drop;
 pub mod hex;
+mod pool;
 mod solver;
 
+pub use pool::Pool;
 pub use solver::{Settings, Solution, Solver};

@@ -8,13 +8,14 @@ use crate::error::Result;
 use crate::games::hex::{Hex, HexBits, LargeHex};
 use crate::games::{AnyState, Move, Player, Rng};
 use crate::search::{Budget, Search};
+use crate::system::memory;
 
 /// What a solver may use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Settings {
     /// The most memory for its table, in [`Settings::MEMORY_MB`].
     pub memory_mb: usize,
-    /// The threads that share a search, in [`Settings::THREADS`].
+    /// The threads that share a search.
     pub threads: usize,
     /// Whether to look openings up.
     pub book: bool,
@@ -25,8 +26,6 @@ pub struct Settings {
 impl Settings {
     /// From one megabyte to a terabyte, or what a 32-bit machine can address.
     pub const MEMORY_MB: RangeInclusive<usize> = 1..=if usize::BITS > 32 { 1 << 20 } else { 2047 };
-    /// How many threads may be asked for.
-    pub const THREADS: RangeInclusive<usize> = 1..=256;
 }
 
 impl Default for Settings {
@@ -75,8 +74,11 @@ macro_rules! by_game {
     };
 }
 
-fn wide<B: HexBits>(state: &Hex<B>) -> LargeHex {
-    state.to_bits().expect("the widest set holds every size")
+/// The position as the Hex engine takes it, once there is room for that to work on it.
+fn for_hex_engine<B: HexBits>(state: &Hex<B>) -> Result<LargeHex> {
+    // It keeps what connects each pair of cells, which comes to 64 MB on the largest board.
+    memory::check_room(state.layout().area().pow(2) * 144)?;
+    Ok(state.to_bits().expect("the widest set holds every size"))
 }
 
 impl Solver {
@@ -109,7 +111,7 @@ impl Solver {
     pub fn score(&mut self, state: &AnyState, budget: &mut Budget) -> Result<i32> {
         by_game!(state, state =>
             drop: self.for_drop().score(state, budget),
-            hex: Ok(self.for_hex().hex.solve(&wide(state), budget)?.score)
+            hex: Ok(self.for_hex().hex.solve(&for_hex_engine(state)?, budget)?.score)
         )
     }
 
@@ -117,7 +119,7 @@ impl Solver {
     pub fn solve(&mut self, state: &AnyState, budget: &mut Budget) -> Result<Solution> {
         by_game!(state, state =>
             drop: self.for_drop().solve(state, budget),
-            hex: Ok(self.for_hex().hex.solve(&wide(state), budget)?)
+            hex: Ok(self.for_hex().hex.solve(&for_hex_engine(state)?, budget)?)
         )
     }
 
@@ -125,7 +127,7 @@ impl Solver {
     pub fn analyze(&mut self, state: &AnyState, budget: &mut Budget) -> Result<Vec<Solution>> {
         by_game!(state, state =>
             drop: self.for_drop().analyze(state, budget),
-            hex: Ok(self.for_hex().hex.analyze(&wide(state), budget)?)
+            hex: Ok(self.for_hex().hex.analyze(&for_hex_engine(state)?, budget)?)
         )
     }
 
@@ -146,7 +148,7 @@ impl Solver {
             drop: drop::choose(self.for_drop(), state, rng, budget, every_move),
             hex: {
                 let player = self.for_hex().hex_player.get_or_insert_with(|| hex::Expert::new(threads));
-                Ok(player.search(&wide(state), rng, budget, keep_tree)?)
+                Ok(player.search(&for_hex_engine(state)?, rng, budget, keep_tree)?)
             }
         )
     }

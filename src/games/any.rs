@@ -20,6 +20,18 @@ pub enum AnyState {
     LargeHex(Box<LargeHex>),
 }
 
+impl AnyState {
+    /// About the memory that a copy takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::ConnectX(board) => board.heap_bytes(),
+                Self::LargeHex(_) => size_of::<LargeHex>(),
+                _ => 0,
+            }
+    }
+}
+
 /// Evaluates `$body` with `$state` bound to a reference to the concrete state in an `&AnyState`.
 #[macro_export]
 macro_rules! with_state {

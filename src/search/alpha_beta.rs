@@ -97,6 +97,8 @@ struct Ply {
     moves: Vec<Move>,
     /// The best play found from the position being searched at this level.
     line: Vec<Move>,
+    /// How many nodes the next level of the kept tree would have, were all of it like this path.
+    breadth: usize,
 }
 
 struct Searcher<'a, 'b, E> {
@@ -183,6 +185,12 @@ impl<E> Searcher<'_, '_, E> {
         let mut moves = std::mem::take(&mut self.plies[ply].moves);
         moves.clear();
         state.push_legal_moves(&mut moves);
+        if parent.is_some() {
+            // A game written in Python may have many more moves here than at the root.
+            let above = ply.checked_sub(1).map_or(1, |above| self.plies[above].breadth);
+            self.plies[ply].breadth = above * moves.len();
+            parent = parent.filter(|_| ply == 0 || above * moves.len() <= TreeNode::LEVEL_NODES);
+        }
         if let Some(parent) = &mut parent {
             let unsearched = |&mv| TreeNode { mv: Some(mv), player, ..TreeNode::default() };
             parent.children = moves.iter().map(unsearched).collect();
@@ -195,7 +203,8 @@ impl<E> Searcher<'_, '_, E> {
             if ply == 0 {
                 self.root_values.push((mv, score.as_f64()));
             }
-            if if maximising { score > best } else { score < best } {
+            // The first move is taken whatever its score, so that there is always a line.
+            if index == 0 || if maximising { score > best } else { score < best } {
                 best = score;
                 self.extend_line(ply, mv);
             }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::error::Stop;
+use crate::system::threads::with_helpers;
 
 /// [`Budget::tick`] aims to read the clock about this often, however long a step takes.
 const CLOCK_PERIOD: Duration = Duration::from_micros(50);
@@ -66,11 +67,17 @@ impl<'a> Budget<'a> {
         Self { interrupted: self.interrupted, last_asked: self.last_asked, ..portion }
     }
 
-    /// What a worker thread needs for a budget that ends with this one.
-    ///
-    /// Only the original budget notices an interrupt, so its thread must keep ticking.
-    pub fn fork(&self) -> Fork {
-        Fork { deadline: self.deadline, halted: self.halted.clone() }
+    /// Runs `work` on up to `threads` threads, each with its number and a budget that ends with this
+    /// one. Number 0 is this thread, which alone notices an interrupt and so must keep ticking.
+    pub fn on_threads<T: Send>(
+        &mut self,
+        threads: usize,
+        work: impl Fn(usize, &mut Budget) -> T + Sync,
+    ) -> Vec<T> {
+        let (deadline, halted) = (self.deadline, self.halted.clone());
+        let help =
+            |number| work(number, &mut Budget::until(deadline, Instant::now(), halted.clone()));
+        with_helpers(threads, help, || work(0, self))
     }
 
     /// Counts one step of the search. Cheap enough to call at every node.
@@ -114,20 +121,6 @@ impl<'a> Budget<'a> {
     }
 }
 
-/// A [`Budget`] on its way to a worker thread.
-#[derive(Debug, Clone)]
-pub struct Fork {
-    deadline: Option<Instant>,
-    halted: Arc<AtomicBool>,
-}
-
-impl Fork {
-    /// The worker's budget.
-    pub fn budget(&self) -> Budget<'static> {
-        Budget::until(self.deadline, Instant::now(), self.halted.clone())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -148,9 +141,6 @@ mod tests {
     #[test]
     fn an_interrupt_reaches_the_workers() {
         let mut budget = Budget::new(Some(Duration::MAX)).interrupted_by(&|| true);
-        let fork = budget.fork();
-        let worker = std::thread::spawn(move || run_out(&mut fork.budget()));
-        assert_eq!(run_out(&mut budget), Stop::Interrupted);
-        assert_eq!(worker.join().unwrap(), Stop::Interrupted);
+        assert_eq!(budget.on_threads(2, |_, budget| run_out(budget)), [Stop::Interrupted; 2]);
     }
 }

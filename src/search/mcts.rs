@@ -10,6 +10,7 @@ use rand::RngExt;
 use super::{Budget, Figures, Search, TreeNode};
 use crate::error::Stop;
 use crate::games::{Move, Outcome, Player, Rng, State};
+use crate::system::memory;
 
 /// At this size, 128 MB, the tree stops growing and simulations play out from its leaves.
 const MAX_NODES: usize = 8 << 20;
@@ -38,7 +39,7 @@ impl Mcts {
     ) -> Result<Search, Stop> {
         let mut tree = Tree::new(self.exploration);
         for _ in 0..self.simulations {
-            tree.simulate(state.clone(), rng);
+            tree.simulate(state.clone(), rng)?;
             match budget.tick() {
                 Ok(()) => {}
                 Err(Stop::OutOfTime) => break,
@@ -87,12 +88,12 @@ impl Tree {
         Self { exploration, nodes: vec![root], path: Vec::new(), moves: Vec::new() }
     }
 
-    fn simulate<S: State>(&mut self, mut state: S, rng: &mut Rng) {
+    fn simulate<S: State>(&mut self, mut state: S, rng: &mut Rng) -> Result<(), Stop> {
         let mut at = ROOT;
         self.path.clear();
         self.path.push((ROOT, state.to_move()));
         while self.nodes[at].visits > 0 && state.outcome().is_none() {
-            if self.nodes[at].child_count == 0 && !self.expand(at, &state) {
+            if self.nodes[at].child_count == 0 && !self.expand(at, &state)? {
                 break;
             }
             at = self.select(at, rng);
@@ -100,19 +101,21 @@ impl Tree {
             state.play_unchecked(self.nodes[at].mv);
         }
         self.back_up(state.random_outcome(rng));
+        Ok(())
     }
 
     /// Gives a node its children, unless the tree is full.
-    fn expand(&mut self, at: usize, state: &impl State) -> bool {
+    fn expand(&mut self, at: usize, state: &impl State) -> Result<bool, Stop> {
         self.moves.clear();
         state.push_legal_moves(&mut self.moves);
         if self.moves.is_empty() || self.nodes.len() + self.moves.len() > MAX_NODES {
-            return false;
+            return Ok(false);
         }
+        memory::reserve(&mut self.nodes, self.moves.len())?;
         self.nodes[at].first_child = self.nodes.len() as u32;
         self.nodes[at].child_count = self.moves.len() as u16;
         self.nodes.extend(self.moves.iter().map(|&mv| Node { mv, ..Node::default() }));
-        true
+        Ok(true)
     }
 
     /// A random untried child while there is one, then the child with the highest upper bound.
@@ -164,7 +167,7 @@ impl Tree {
         let player = state.to_move();
         let tree = keep_tree.then(|| {
             let levels = TreeNode::levels_to_keep(visits.len());
-            TreeNode { mv: None, ..self.describe(&root, state, player, player, levels) }
+            TreeNode { mv: None, ..self.describe(&root, state, player, player, levels, 1) }
         });
         Search {
             best: best.mv,
@@ -176,7 +179,8 @@ impl Tree {
         }
     }
 
-    /// `node`, which `player` moved to, with `levels` levels of the visited nodes below it.
+    /// `node`, which `player` moved to, with `levels` levels of the visited nodes below it. Its
+    /// own level would have `breadth` nodes, were all of the tree like the path to it.
     fn describe<S: State>(
         &self,
         node: &Node,
@@ -184,12 +188,16 @@ impl Tree {
         player: Player,
         root_player: Player,
         levels: usize,
+        breadth: usize,
     ) -> TreeNode {
-        let visited = self.children(node).filter(|child| levels > 0 && child.visits > 0);
+        // A game written in Python may have many more moves here than at the root.
+        let below = breadth * usize::from(node.child_count);
+        let is_kept = levels > 0 && (breadth == 1 || below <= TreeNode::LEVEL_NODES);
+        let visited = self.children(node).filter(|child| is_kept && child.visits > 0);
         let mut children: Vec<_> = visited
             .map(|child| {
                 let next = state.after_unchecked(child.mv);
-                self.describe(child, &next, state.to_move(), root_player, levels - 1)
+                self.describe(child, &next, state.to_move(), root_player, levels - 1, below)
             })
             .collect();
         children.sort_unstable_by_key(|child| child.mv);

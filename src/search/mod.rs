@@ -6,6 +6,6 @@ mod mcts;
 mod result;
 
 pub use alpha_beta::AlphaBeta;
-pub use budget::{Budget, Fork};
+pub use budget::Budget;
 pub use mcts::Mcts;
 pub use result::{Figures, Search, TreeNode};

@@ -54,8 +54,11 @@ pub struct TreeNode {
 }
 
 impl TreeNode {
+    /// The most nodes that are kept on one level, the first aside.
+    pub const LEVEL_NODES: usize = 4096;
+
     /// How many levels to keep below a root with `moves` moves, for a few thousand nodes at most.
     pub fn levels_to_keep(moves: usize) -> usize {
-        4096usize.ilog(moves.max(2)).clamp(1, 6) as usize
+        Self::LEVEL_NODES.ilog(moves.max(2)).clamp(1, 6) as usize
     }
 }

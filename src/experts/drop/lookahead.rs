@@ -12,6 +12,7 @@ use super::windows::{Board, Urgency};
 use crate::error::Stop;
 use crate::games::{Move, Player};
 use crate::search::{Budget, Figures, Search};
+use crate::system::memory;
 
 /// The score of a win, plus the cells that it leaves empty. Estimates stay below it.
 const WON: i32 = 1 << 24;
@@ -60,19 +61,20 @@ pub struct Lookahead<'a, 'b> {
 
 impl<'a, 'b> Lookahead<'a, 'b> {
     /// The search of `board` for as long as `budget` lasts.
-    pub fn new(board: Board, budget: &'a mut Budget<'b>) -> Self {
+    pub fn new(board: Board, budget: &'a mut Budget<'b>) -> Result<Self, Stop> {
         // A search in a hurry has no time to clear a large table, and no use for one.
         let micros = budget.remaining().map_or(u128::MAX, |time| time.as_micros());
-        let table = vec![Entry::default(); 1 << (micros.max(2).ilog2() + 1).min(MAX_TABLE_BITS)];
-        Self {
+        let entries = 1 << (micros.max(2).ilog2() + 1).min(MAX_TABLE_BITS);
+        memory::claim(entries * size_of::<Entry>())?;
+        Ok(Self {
             root_player: board.to_move(),
             board,
             key: 1,
-            table,
+            table: vec![Entry::default(); entries],
             moves: Vec::new(),
             nodes: 0,
             budget,
-        }
+        })
     }
 
     /// Chooses among the legal `moves`; of equals, the earliest. With `every_move` each one gets a

@@ -34,7 +34,7 @@ pub fn choose(
         }
     }
     match Board::new(state, budget) {
-        Ok(board) => Ok(Lookahead::new(board, budget).choose(&moves, every_move)?),
+        Ok(board) => Ok(Lookahead::new(board, budget)?.choose(&moves, every_move)?),
         Err(Stop::OutOfTime) => Ok(Search::of_move(reflex(state))),
         Err(stop) => Err(stop.into()),
     }

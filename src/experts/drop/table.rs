@@ -200,12 +200,7 @@ impl<K: Bucket> Table<K> {
     /// Reserves `bytes`, which must be at least 32 KB.
     pub fn new(bytes: usize) -> Result<Self> {
         assert!(bytes >= Self::FIRST_BYTES);
-        let memory = MmapMut::map_anon(bytes).map_err(|cause| {
-            Error::Invalid(format!(
-                "cannot reserve memory_mb={} for the solver's table ({cause}): ask for less",
-                bytes >> 20
-            ))
-        })?;
+        let memory = MmapMut::map_anon(bytes).map_err(|_| Error::NoTable(bytes >> 20))?;
         // Huge pages spare most TLB misses. Small solves are better off not zeroing one.
         #[cfg(target_os = "linux")]
         if bytes > Self::HUGE_PAGE {

@@ -63,7 +63,7 @@ impl Board {
             windows: vec![Default::default(); shape.area()],
             places: Vec::with_capacity(shape.area()),
             steps: Direction::ALL.map(|way| {
-                let (up, right) = slope(way);
+                let (up, right) = way.slope();
                 right * shape.rows as isize + up
             }),
             worth: std::array::from_fn(|stones| match length.checked_sub(stones) {
@@ -308,13 +308,6 @@ pub enum Urgency {
     Free,
 }
 
-/// The rows up and the columns right of one step.
-fn slope(way: Direction) -> (isize, isize) {
-    let (row, column) =
-        way.walk((1, 1), 1, Shape { rows: 3, columns: 3 }).expect("the middle has neighbours");
-    (row as isize - 1, column as isize - 1)
-}
-
 /// The range of places that a cell takes in the windows through it.
 #[inline]
 fn places((row, column): (usize, usize), way: Direction, shape: Shape, length: usize) -> (u8, u8) {
@@ -323,7 +316,7 @@ fn places((row, column): (usize, usize), way: Direction, shape: Shape, length: u
         1 => side - 1 - at,
         _ => at,
     };
-    let (up, right) = slope(way);
+    let (up, right) = way.slope();
     let reach = |sign: isize| {
         room(row, shape.rows, sign * up)
             .min(room(column, shape.columns, sign * right))

@@ -57,31 +57,6 @@ pub use solver::Solver;
 pub use tree::Tuning;
 pub use weights::Weights;
 
-use crate::search::Budget;
-
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs `work` with each number below `threads`, 0 on this thread, and gathers the results.
-/// If the system refuses a thread, the others do its share.
-fn on_threads<T: Send>(
-    threads: usize,
-    budget: &mut Budget,
-    work: &(dyn Fn(usize, &mut Budget) -> T + Sync),
-) -> Vec<T> {
-    std::thread::scope(|scope| {
-        let spawn = |thread| {
-            let fork = budget.fork();
-            std::thread::Builder::new()
-                .spawn_scoped(scope, move || work(thread, &mut fork.budget()))
-                .ok()
-        };
-        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let own = work(0, budget);
-        let joined = helpers
-            .into_iter()
-            .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        std::iter::once(own).chain(joined).collect()
-    })
 }

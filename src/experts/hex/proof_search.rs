@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::board::{Board, Cells, Position, within};
 use super::inferior::Filled;
 use super::knowledge::{Analyst, Rules, Verdict};
+use super::lock;
 use super::priors::{Priors, View, grades};
 use super::table::{Entry, RANKED, Table};
-use super::{lock, on_threads};
 use crate::error::Stop;
 use crate::search::Budget;
 
@@ -59,7 +59,7 @@ impl<'a, B: Cells> Prover<'a, B> {
         budget: &mut Budget,
     ) -> Result<Verdict<B>, Stop> {
         let done = AtomicBool::new(false);
-        let results = on_threads(threads, budget, &|_, budget| {
+        let results = budget.on_threads(threads, |_, budget| {
             let mut descent = self.descent(board, &done);
             let verdict = descent.solve(position, threads > 1, budget);
             done.store(true, Relaxed);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::board::{Cells, Position};
 use super::lemmas::Lemmas;
+use crate::system::memory;
 
 /// How many of a position's moves are remembered in order; the rest follow by cell number.
 pub const RANKED: usize = 24;
@@ -93,6 +94,13 @@ impl<B: Cells> Table<B> {
 
     /// Stores `entry` unless the position is solved already, and adds to its count of visitors.
     pub fn put(&mut self, position: Position<B>, entry: Entry<B>, arrivals: i16) {
+        if self.entries.len() == self.entries.capacity() && self.entries.len() >= 1024 {
+            // A map that the system will not let double stays within the slots that it has.
+            let doubled = self.entries.len() * 16 / 7 * (size_of::<(Position<B>, Entry<B>)>() + 1);
+            if memory::claim(doubled).is_err() {
+                self.capacity = self.capacity.min(self.entries.len() / 2);
+            }
+        }
         if self.entries.len() + 1 >= self.capacity {
             self.forget_the_cheapest();
         }

@@ -10,11 +10,11 @@ use rand::{Rng as _, SeedableRng};
 
 use super::board::{Board, Cells, Position};
 use super::knowledge::{Analyst, Rules, Verdict};
+use super::lock;
 use super::node::Node;
 use super::playout::Playout;
 use super::priors::{Priors, View};
 use super::weights::Weights;
-use super::{lock, on_threads};
 use crate::games::Rng;
 use crate::search::Budget;
 
@@ -132,7 +132,7 @@ impl<B: Cells> Tree<B> {
         budget: &mut Budget,
     ) -> u64 {
         let seed = rng.next_u64();
-        let counts = on_threads(threads, budget, &|thread, budget| {
+        let counts = budget.on_threads(threads, |thread, budget| {
             let area = setting.board.cells() as f32;
             let mut walker = Walker {
                 tree: self,

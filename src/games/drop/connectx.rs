@@ -1,14 +1,14 @@
 //! A drop game of any size, for 2 to 10 players.
 
 use super::storage::Storage;
-use super::tokens::Mark;
-use super::{BLANK, Direction, DropGame, Memory, Rules, Run, Tokens, check_token, game};
+use super::tokens::{Mark, check_token};
+use super::{BLANK, Direction, DropGame, Memory, Rules, Tokens, game};
 use crate::error::{Error, Number, Result};
 use crate::games::{BoardGame, Cell, Move, Outcome, Player, Rng, Shape, State};
 
 /// A board of characters. Any character can be placed, but [`State`] and [`DropGame`] have a
 /// meaning only while [`ConnectX::check_tokens`] passes.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct ConnectX {
     rules: Rules,
     tokens: Tokens,
@@ -103,9 +103,9 @@ impl ConnectX {
     /// Whether the token on `cell` is part of a winning line in one of `directions`.
     #[inline(always)]
     pub fn has_line(&self, cell: Cell, directions: &[Direction]) -> bool {
-        let mark = self.storage.get(cell);
-        let run = |way| Run::through(cell, way, self.shape(), |at| self.storage.get(at) == mark);
-        mark != 0 && directions.iter().any(|&way| run(way).length >= self.rules.num_to_win())
+        let wins =
+            |&way| self.storage.run_length(cell, way, self.shape()) >= self.rules.num_to_win();
+        self.storage.get(cell) != 0 && directions.iter().any(wins)
     }
 
     /// Refuses a board that holds a token of no player, since then it is nobody's turn.
@@ -143,6 +143,20 @@ impl ConnectX {
                 }
             }
         }
+    }
+}
+
+impl Clone for ConnectX {
+    fn clone(&self) -> Self {
+        Self { tokens: self.tokens.clone(), storage: self.storage.clone(), ..*self }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        let Self { rules, tokens, storage, ply, winner } = source;
+        self.tokens.clone_from(tokens);
+        self.storage.clone_from(storage);
+        (self.rules, self.ply, self.winner) = (*rules, *ply, *winner);
     }
 }
 

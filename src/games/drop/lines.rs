@@ -21,16 +21,23 @@ impl Direction {
     /// All four.
     pub const ALL: [Self; 4] = [Self::Horizontal, Self::Vertical, Self::Rising, Self::Falling];
 
+    /// The rows up and the columns right of one step.
+    #[inline(always)]
+    pub const fn slope(self) -> (isize, isize) {
+        match self {
+            Self::Horizontal => (0, 1),
+            Self::Vertical => (1, 0),
+            Self::Rising => (1, 1),
+            Self::Falling => (1, -1),
+        }
+    }
+
     /// The cell `steps` along from `cell`, if the board reaches so far.
     #[inline(always)]
     pub fn walk(self, (row, column): Cell, steps: isize, shape: Shape) -> Option<Cell> {
-        let (up, right) = match self {
-            Self::Horizontal => (0, steps),
-            Self::Vertical => (steps, 0),
-            Self::Rising => (steps, steps),
-            Self::Falling => (steps, -steps),
-        };
-        let (row, column) = (row.wrapping_add_signed(up), column.wrapping_add_signed(right));
+        let (up, right) = self.slope();
+        let row = row.wrapping_add_signed(up * steps);
+        let column = column.wrapping_add_signed(right * steps);
         (row < shape.rows && column < shape.columns).then_some((row, column))
     }
 }

@@ -20,4 +20,4 @@ pub use lines::{Direction, Run};
 pub use notation::{check_column, draw_board, split_columns};
 pub use rules::Rules;
 pub use storage::Memory;
-pub use tokens::{BLANK, Tokens, check_token};
+pub use tokens::{BLANK, Tokens};

@@ -1,6 +1,7 @@
 //! The two ways in which a [`ConnectX`](super::ConnectX) board keeps its tokens.
 
 use super::tokens::Mark;
+use super::{Direction, Run};
 use crate::games::{Cell, Shape};
 
 /// What a board's memory grows with.
@@ -12,7 +13,10 @@ pub enum Memory {
     Sparse,
 }
 
-#[derive(Debug, Clone)]
+/// Set in the word of a column's height, which so equals no mark and ends any run that meets it.
+const FENCE: u16 = 1 << 15;
+
+#[derive(Debug)]
 pub(super) enum Storage {
     /// Column after column, each its height and then its cells: one allocation, so a quick copy.
     Dense { stride: usize, words: Box<[u16]> },
@@ -24,11 +28,36 @@ fn column_start(tokens: &[(u8, Mark)], column: usize) -> usize {
     tokens.partition_point(|&(other, _)| usize::from(other) < column)
 }
 
+impl Clone for Storage {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Dense { stride, words } => Self::Dense { stride: *stride, words: words.clone() },
+            Self::Sparse(tokens) => Self::Sparse(tokens.clone()),
+        }
+    }
+
+    /// Keeps the allocation of a dense board of the same size.
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::Dense { stride, words }, Self::Dense { stride: new, words: new_words }) => {
+                *stride = *new;
+                words.clone_from(new_words);
+            }
+            (this, _) => *this = source.clone(),
+        }
+    }
+}
+
 impl Storage {
     pub fn new(memory: Memory, shape: Shape) -> Self {
         let stride = shape.rows + 1;
         match memory {
-            Memory::Dense => Self::Dense { stride, words: vec![0; stride * shape.columns].into() },
+            Memory::Dense => {
+                let mut words: Box<[u16]> = vec![0; stride * shape.columns].into();
+                words.iter_mut().step_by(stride).for_each(|height| *height = FENCE);
+                Self::Dense { stride, words }
+            }
             Memory::Sparse => Self::Sparse(Vec::new()),
         }
     }
@@ -36,7 +65,7 @@ impl Storage {
     #[inline(always)]
     pub fn height(&self, column: usize) -> usize {
         match self {
-            Self::Dense { stride, words } => words[column * stride].into(),
+            Self::Dense { stride, words } => (words[column * stride] ^ FENCE).into(),
             Self::Sparse(tokens) => column_start(tokens, column + 1) - column_start(tokens, column),
         }
     }
@@ -50,6 +79,25 @@ impl Storage {
                 _ => 0,
             },
         }
+    }
+
+    /// How many cells in a line through `cell` hold what it holds.
+    #[inline(always)]
+    pub fn run_length(&self, cell: Cell, way: Direction, shape: Shape) -> usize {
+        let mark = self.get(cell);
+        let Self::Dense { stride, words } = self else {
+            return Run::through(cell, way, shape, |at| self.get(at) == mark).length;
+        };
+        let (up, right) = way.slope();
+        let (start, step) = (cell.1 * stride + 1 + cell.0, right * *stride as isize + up);
+        let mut length = 1;
+        for step in [step, -step] {
+            let mut at = start.wrapping_add_signed(step);
+            while words.get(at) == Some(&mark) {
+                (length, at) = (length + 1, at.wrapping_add_signed(step));
+            }
+        }
+        length
     }
 
     /// Puts `mark` on top of an open column, and tells where it landed.

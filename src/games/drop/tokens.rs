@@ -14,7 +14,7 @@ pub const BLANK: char = ' ';
 pub(super) type Mark = u16;
 
 /// Refuses a character that would not show on a board.
-pub fn check_token(token: char) -> Result<char> {
+pub(super) fn check_token(token: char) -> Result<char> {
     // `escape_debug` knows which characters are unprintable or only combine with another.
     if token.is_ascii_graphic() || (!token.is_whitespace() && token.escape_debug().len() == 1) {
         Ok(token)
@@ -24,7 +24,7 @@ pub fn check_token(token: char) -> Result<char> {
 }
 
 /// The players' tokens in turn order, then any others that have been placed.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Tokens {
     known: Arc<[char]>,
     players: Player,
@@ -80,6 +80,20 @@ impl Tokens {
     pub(super) fn heap_bytes(&self) -> usize {
         // An `Arc` keeps two counts beside its contents.
         2 * size_of::<usize>() + size_of_val(&*self.known)
+    }
+}
+
+impl Clone for Tokens {
+    fn clone(&self) -> Self {
+        Self { known: self.known.clone(), players: self.players }
+    }
+
+    /// The boards of one game share their tokens, so this mostly has nothing to count.
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        if !Arc::ptr_eq(&self.known, &source.known) {
+            *self = source.clone();
+        }
     }
 }
 

@@ -17,7 +17,6 @@ mod search;
 mod tactics;
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 
 #[cfg(target_arch = "x86_64")]
 pub use avx2::Avx2;
@@ -134,23 +133,19 @@ impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, 
         limit: u64,
         budget: &mut Budget,
     ) -> (Option<i32>, u64) {
-        let (team, fork) = (Team::new(), budget.fork());
-        let help = || {
+        let team = Team::new();
+        let results = budget.on_threads(self.threads, |number, budget| {
+            if number == 0 {
+                return self.work(position, beta, limit, Some(&team), budget);
+            }
             // A near table of its own keeps each core's cache to itself, while that fits the memory.
             let near = (self.threads <= 32).then(|| Table::new(NEAR_BYTES).ok()).flatten();
             let helper = Engine { near: near.as_ref().unwrap_or(self.table), ..*self };
-            helper.work(position, beta, limit, Some(&team), &mut fork.budget())
-        };
-        thread::scope(|scope| {
-            // A thread that the system refuses is done without.
-            let helpers: Vec<_> = (1..self.threads)
-                .map_while(|_| thread::Builder::new().spawn_scoped(scope, help).ok())
-                .collect();
-            let own = self.work(position, beta, limit, Some(&team), budget);
-            let results =
-                helpers.into_iter().map(|helper| helper.join().expect("the search does not panic"));
-            results.fold(own, |(bound, nodes), (other, more)| (bound.or(other), nodes + more))
-        })
+            helper.work(position, beta, limit, Some(&team), budget)
+        });
+        let add =
+            |(bound, nodes): (Option<i32>, u64), (other, more)| (bound.or(other), nodes + more);
+        results.into_iter().fold((None, 0), add)
     }
 }
 

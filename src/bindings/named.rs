@@ -1,0 +1,38 @@
+//! A reader for each keyword argument, for `from_py_with`, so that an error gives its name.
+
+use pyo3::prelude::*;
+
+use super::arguments::{flag, integer, real_up_to};
+use crate::error::Number;
+use crate::experts::Settings;
+use crate::system::threads::THREADS;
+
+const MAX_EXPLORATION: f64 = 1e6;
+
+macro_rules! readers {
+    ($read:ident -> $type:ty: $($name:ident),*; or None: $($optional:ident),*) => {
+        $(pub fn $name(value: &Bound<'_, PyAny>) -> PyResult<$type> {
+            $read(stringify!($name), value)
+        })*
+        $(#[inline]
+        pub fn $optional(value: &Bound<'_, PyAny>) -> PyResult<Option<$type>> {
+            (!value.is_none()).then(|| $read(stringify!($optional), value)).transpose()
+        })*
+    };
+}
+
+readers!(integer -> Number: columns, num_to_win, o_bits, rows, x_bits;
+    or None: depth, first_column, simulations, to_move);
+readers!(flag -> bool: book, orient, prune, swap, tree; or None: copy, is_x);
+
+pub fn exploration(value: &Bound<'_, PyAny>) -> PyResult<f64> {
+    real_up_to("exploration", value, MAX_EXPLORATION)
+}
+
+pub fn memory_mb(value: &Bound<'_, PyAny>) -> PyResult<usize> {
+    Ok(integer("memory_mb", value)?.within("memory_mb", Settings::MEMORY_MB)?)
+}
+
+pub fn threads(value: &Bound<'_, PyAny>) -> PyResult<usize> {
+    Ok(integer("threads", value)?.within("threads", THREADS)?)
+}

@@ -1,0 +1,46 @@
+//! The one form of our pickles: a call of `type(object)._restore(version, parts)`.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyOverflowError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::error::Number;
+
+const VERSION: i128 = 1;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// What `__reduce__` returns for an object that `parts` make again.
+pub fn reduce<'py>(object: &Object<'py>, parts: impl IntoPyObject<'py>) -> PyResult<Object<'py>> {
+    (object.get_type().getattr("_restore")?, (VERSION, parts)).into_bound_py_any(object.py())
+}
+
+/// [`reduce`] for a state, with the attributes of a subclass.
+pub fn reduce_state<'py>(
+    state: &Object<'py>,
+    position: impl IntoPyObject<'py>,
+) -> PyResult<Object<'py>> {
+    reduce(state, position)?.add((state.call_method0("__getstate__")?,))
+}
+
+/// The error for a pickle that we cannot have written.
+pub fn damaged(reason: impl std::fmt::Display) -> PyErr {
+    PyValueError::new_err(format!("this pickle is damaged: {reason}"))
+}
+
+/// The arguments of `_restore` as the parts that [`reduce`] took. A later version is refused.
+pub fn read<'py, T>(version: Number, parts: &Object<'py>) -> PyResult<T>
+where
+    T: FromPyObjectOwned<'py>,
+{
+    if version.0 == VERSION {
+        return parts.extract().map_err(Into::into).map_err(|error: PyErr| {
+            let is_overflow = error.is_instance_of::<PyOverflowError>(parts.py());
+            if is_overflow { damaged("a number in it is out of range") } else { error }
+        });
+    }
+    Err(PyValueError::new_err(format!(
+        "this pickle has format version {version}, but this linkstone reads version {VERSION}: \
+         upgrade it with `pip install -U linkstone`"
+    )))
+}

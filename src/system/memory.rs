@@ -1,0 +1,57 @@
+//! Asks for memory before it is taken, since Rust aborts the process when an allocation fails.
+//!
+//! Whatever grows with a user's setting goes through [`claim`] or [`reserve`]. Both keep a margin
+//! free, and the small allocations that nobody checks live on that.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use memmap2::MmapMut;
+
+use crate::error::Stop;
+
+const MARGIN: usize = 16 << 20;
+/// Asking takes two system calls, so claims are added up until they come to this.
+const ASKING_PERIOD: usize = MARGIN / 4;
+/// About what an allocator adds to each allocation.
+const OVERHEAD: usize = 32;
+
+/// Asks now whether the system would grant `bytes`, and the margin too. No page is touched.
+pub fn check_room(bytes: usize) -> Result<(), Stop> {
+    MmapMut::map_anon(bytes.saturating_add(MARGIN)).map(drop).map_err(|_| Stop::OutOfMemory)
+}
+
+/// Announces that about `bytes` are to be allocated, in one piece or in many.
+pub fn claim(bytes: usize) -> Result<(), Stop> {
+    static UNASKED: AtomicUsize = AtomicUsize::new(0);
+    let counted = bytes.min(ASKING_PERIOD) + OVERHEAD;
+    if UNASKED.fetch_add(counted, Relaxed) + counted >= ASKING_PERIOD {
+        check_room(bytes)?;
+        UNASKED.store(0, Relaxed);
+    }
+    Ok(())
+}
+
+/// Makes room for `more` items, so that adding them cannot fail.
+#[inline(always)]
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), Stop> {
+    if items.capacity() - items.len() >= more { Ok(()) } else { grow(items, more) }
+}
+
+#[cold]
+fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Stop> {
+    claim(items.capacity().max(more).saturating_mul(size_of::<T>()))?;
+    items.try_reserve(more).map_err(|_| Stop::OutOfMemory)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn more_than_any_machine_has_is_refused() {
+        let mut items = vec![1u64];
+        assert_eq!(reserve(&mut items, usize::MAX / 32), Err(Stop::OutOfMemory));
+        assert_eq!(reserve(&mut items, 1 << 20), Ok(()));
+        assert!(items == [1] && items.capacity() > 1 << 20);
+    }
+}
