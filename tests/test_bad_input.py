@@ -157,7 +157,7 @@ def test_integer_arguments_follow_the_conventions(argument):
 )
 def test_a_flag_is_no_integer(call):
     call(np.True_)
-    with pytest.raises(TypeError, match="^(swap|is_x|prune|tree) must be True or False, not 1"):
+    with pytest.raises(TypeError, match=r"^(swap|is_x|prune|tree) must be True or False, not 1"):
         call(1)
 
 

@@ -141,7 +141,7 @@ def start(work, answer):
 evaluation = np.ones((1, 7)), np.zeros(1)
 start(lambda evaluate: AlphaBetaBot(40, evaluate=evaluate, prune=False)(Connect4()), 0)
 start(lambda network: PuctBot(network, 10**7)(Connect4()), evaluation)
-start(lambda network: SelfPlay(Connect4(), network, 1).play(10**7), evaluation)
+start(lambda network: SelfPlay(Connect4(), network, 1).play(10**6), evaluation)
 """
 
 

@@ -48,8 +48,7 @@ pub fn of_columns<'py>(py: Python<'py>, game: &impl DropGame) -> PyResult<Bound<
     if game.rules().columns() > CACHED_COLUMNS || game.outcome().is_some() {
         return fresh(py, game);
     }
-    let columns = 0..game.rules().columns();
-    let open = columns.fold(0, |set, column| set | usize::from(game.is_open(column)) << column);
+    let open = game.open_set() as usize;
     if let Some(tuple) = COLUMN_TUPLES[open].get() {
         return Ok(tuple.bind(py).clone());
     }

@@ -103,9 +103,13 @@ impl ConnectX {
     /// Whether the token on `cell` is part of a winning line in one of `directions`.
     #[inline(always)]
     pub fn has_line(&self, cell: Cell, directions: &[Direction]) -> bool {
-        let wins =
-            |&way| self.storage.run_length(cell, way, self.shape()) >= self.rules.num_to_win();
-        self.storage.get(cell) != 0 && directions.iter().any(wins)
+        // A plain loop, since `any` is not inlined and so not unrolled for the four directions.
+        for &way in if self.storage.get(cell) == 0 { &[] } else { directions } {
+            if self.storage.run_length(cell, way, self.shape()) >= self.rules.num_to_win() {
+                return true;
+            }
+        }
+        false
     }
 
     /// Refuses a board that holds a token of no player, since then it is nobody's turn.
@@ -224,6 +228,11 @@ impl DropGame for ConnectX {
     #[inline(always)]
     fn player_at(&self, cell: Cell) -> Player {
         self.storage.get(cell) as Player
+    }
+
+    #[inline(always)]
+    fn open_set(&self) -> u32 {
+        self.storage.open_set(self.shape())
     }
 
     fn line_counts(&self, player: Player) -> Vec<u32> {

@@ -46,6 +46,13 @@ pub trait DropGame: State {
         (0..self.rules().columns() as Move).filter(|&column| self.is_open(column.into()))
     }
 
+    /// The columns with room as bits, column 0 the lowest. The board must have at most 32 columns.
+    #[inline(always)]
+    fn open_set(&self) -> u32 {
+        let columns = 0..self.rules().columns();
+        columns.fold(0, |set, column| set | u32::from(self.is_open(column)) << column)
+    }
+
     /// Whether no column has room.
     #[inline(always)]
     fn is_full(&self) -> bool {

@@ -81,6 +81,19 @@ impl Storage {
         }
     }
 
+    /// See [`DropGame::open_set`](super::DropGame::open_set).
+    #[inline(always)]
+    pub fn open_set(&self, Shape { rows, columns }: Shape) -> u32 {
+        let columns = (0..columns).rev();
+        let add = |set: u32, is_open: bool| set << 1 | u32::from(is_open);
+        match self {
+            Self::Dense { stride, words } => {
+                columns.map(|column| words[column * stride + rows] == 0).fold(0, add)
+            }
+            Self::Sparse(_) => columns.map(|column| self.height(column) < rows).fold(0, add),
+        }
+    }
+
     /// How many cells in a line through `cell` hold what it holds.
     #[inline(always)]
     pub fn run_length(&self, cell: Cell, way: Direction, shape: Shape) -> usize {
