@@ -27,6 +27,7 @@ nav:
       - Four in a row: four-in-a-row.md
       - The command line: command-line.md
       - Files, links and GTP: formats.md
+      - Limits: limits.md
       - API reference: reference.md
   - Inside:
       - Benchmarks: benchmarks.md
