@@ -10,7 +10,6 @@ import numpy as np
 from linkstone import (
     AlphaBetaBot,
     BoardPosition,
-    Connect4,
     ExpertBot,
     GtpBot,
     HexState,
@@ -34,10 +33,12 @@ _OTHERS = (
     ExpertBot(0.5, seed=1),
     Solver(1),
     Solver(1).solve(_SMALL),
+    AlphaBetaBot(2).search(_SMALL, tree=True),
+    MctsBot(5, seed=1).search(_SMALL, tree=True).tree,
     BoardPosition(3, 5),
     GtpBot([sys.executable], 1, setup=["level 1"]),  # It is never called, so nothing is started.
 )
-_VALUES = (*_GAMES, RandomBot(1), Connect4, b"X", (), (1, 2), np.int8(1), np.zeros((2, 2)))
+_VALUES = (*_GAMES, RandomBot(1), b"X", (), (1, 2), np.int8(1), np.zeros((2, 2)))
 
 
 def check(choices: Choices) -> bool:

@@ -15,7 +15,5 @@ from fuzz.choices import MAX_BYTES, Choices
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_fuzzer_reaches_both_outcomes_and_finds_nothing(target):
-    if target == "pickles":
-        pytest.xfail("Episodes and Solution do not check what they restore")
     check, rng = importlib.import_module(f"fuzz.{target}").check, random.Random(0)
     assert {check(Choices(rng.randbytes(MAX_BYTES))) for _ in range(300)} == {True, False}

@@ -12,9 +12,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from .._arguments import checked_time
 from .._bots import ResignationError
-from .._native import GameOverError, HexState, InvalidMoveError, checked_seconds, require_own_rules
+from .._native import (
+    GameOverError,
+    HexState,
+    InvalidMoveError,
+    checked_seconds,
+    checked_time,
+    require_own_rules,
+)
 from .._record import unversioned
 from .gtp_engine import Engine
 from .standard_hex import BLACK, COLOUR_NAMES, SWAPS, WHITE, can_swap, cell_name, parse_cell, stones
