@@ -9,24 +9,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ._native import checked_seconds
-
 # Every record stays in memory, and ratings need a matrix with a row and a column for each bot.
 MAX_GAMES = 1_000_000
 MAX_BOTS = 2000
 MAX_OPENING_PLIES = 1000
 MAX_SEED = 2**64 - 1
-
-
-def checked_time(name: str, value: object) -> float:
-    """Return a time limit for which `None` will not do."""
-    if value is None:
-        raise TypeError(f"{name} must be a number, not None")
-    try:
-        return checked_seconds(value) or 0.0
-    except (TypeError, ValueError) as error:
-        message = str(error).replace("seconds", name, 1).replace(", or None", "")
-        raise type(error)(message) from None
 
 
 def require_ordered(name: str, value: object, what: str) -> None:

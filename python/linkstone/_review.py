@@ -7,13 +7,14 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from ._arguments import checked_time, writable_file
+from ._arguments import writable_file
 from ._native import (
     ExpertBot,
     HexState,
     Search,
     Solution,
     Solver,
+    checked_time,
     require_own_rules,
 )
 from ._progress import progress_bar

@@ -11,11 +11,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from .._arguments import MAX_OPENING_PLIES, MAX_SEED, checked_time
+from .._arguments import MAX_OPENING_PLIES, MAX_SEED
 from .._bots import BotSource, is_built_in, make_bot
 from .._formats.record_json import state_to_data
 from .._kaggle import AgentBot
-from .._native import checked_int, require_own_rules
+from .._native import checked_int, checked_time, require_own_rules
 from .._record import Record
 from .._schedule import Fixture
 from .._states import copy_of, require_state
