@@ -282,6 +282,14 @@ def test_a_saved_review_opens_at_the_first_mistake_and_follows_its_chart(page, t
     expect(page.locator("img")).to_have_count(0)
 
 
+def test_a_review_opens_past_the_mistakes_of_a_random_opening(page, tmp_path):
+    record = Record(Connect4(), [3, 3, 4, 4, 2], ["Ada", "Bo"], info={"opening_plies": 3})
+    review(record).save(tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    expect(page.locator(".ls-verdict")).to_contain_text("Bo played 4")
+    expect(page.get_by_role("button", name="Random opening played 4")).to_be_visible()
+
+
 def test_a_saved_replay_of_three_players_and_of_a_python_game(page, tmp_path):
     Record(GameBoard(3, 3, 3, "abc").after(0), [1, 2, 1]).save(tmp_path / "a.html")
     page.goto((tmp_path / "a.html").as_uri())

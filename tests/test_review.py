@@ -96,6 +96,15 @@ def test_a_game_without_moves_and_a_pickled_review():
     assert pickle.loads(pickle.dumps(reviewed)) == reviewed
 
 
+@pytest.mark.parametrize(("plies", "random"), [(0, 0), (2, 2), ("two", 0)])
+def test_no_player_is_blamed_for_a_random_opening(plies, random):
+    record = Record(Connect4(), [0, 0, 3], ["Ada", "Bo"], info={"opening_plies": plies})
+    reviewed = review(record)
+    assert reviewed.mistakes[0] == 0
+    assert str(reviewed).count("Random opening") == random
+    assert ("Ada played 0" in reviewed._repr_svg_()) == (random == 0)
+
+
 def test_bad_arguments():
     class Variant(GameBoard):
         def after(self, move):

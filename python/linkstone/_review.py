@@ -67,9 +67,22 @@ class Review:
     def mistakes(self) -> list[int]:
         """The indexes into `record.moves` of the moves that worsened their player's result.
 
-        `moves[index].proved` tells whether that is proved or estimated.
+        `moves[index].proved` tells whether that is proved or estimated. The moves of a match's
+        random opening count too: they are the first `record.info["opening_plies"]`.
         """
         return [move.index for move in self.moves if move.is_mistake]
+
+    def _is_random(self, index: int) -> bool:
+        plies = self.record.info.get("opening_plies")  # A file may have put anything there.
+        return isinstance(plies, int) and index < plies
+
+    def _mover(self, move: ReviewedMove) -> str:
+        """Return who chose the move, so that no bot is blamed for an opening that it was dealt."""
+        return (
+            "Random opening"
+            if self._is_random(move.index)
+            else self.record.players[move.player - 1]
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the replay and its chart as one `.html` page that needs no other file."""
@@ -98,7 +111,7 @@ class Review:
         columns = "#", "player", "move", "outlook", "best", "outlook", ""
         table = Table(*columns, box=None, pad_edge=False)
         for move in self.moves:
-            player = Text(printable(self.record.players[move.player - 1]))
+            player = Text(printable(self._mover(move)))
             played = name(move.move), _outlook(move.value, move.proved)
             best = name(move.best), _outlook(move.best_value, move.proved)
             better = best if move.best != move.move else ("", "")

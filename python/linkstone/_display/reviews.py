@@ -27,10 +27,12 @@ class _Point(NamedTuple):
 def review_data(review: Review) -> dict[str, Any]:
     """Return what `assets/review.js` adds to a replay."""
     states = review.record.states()
+    chosen = [index for index in review.mistakes if not review._is_random(index)]
     return {
         "chart": chart_svg(review, listed=False),
         "plot": [_LEFT, _RIGHT, _MIDDLE - _REACH - 8, _MIDDLE + _REACH + 8],
         "mistakes": review.mistakes,
+        "first": next(iter(chosen or review.mistakes), None),
         "remarks": [_remark(review, move) for move in review.moves],
         "outlooks": [_outlooks(move) for move in review.moves],
         "better": {
@@ -42,7 +44,7 @@ def review_data(review: Review) -> dict[str, Any]:
 
 def _remark(review: Review, move: ReviewedMove) -> str:
     name = review.record.start.move_name
-    player = shorten(legible(review.record.players[move.player - 1]), 24)
+    player = shorten(legible(review._mover(move)), 24)
     played = f"{player} played {name(move.move)}"
     if move.best == move.move:
         return f"{played}, {'a best move' if move.proved else 'and nothing looks better'}"

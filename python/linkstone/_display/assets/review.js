@@ -37,7 +37,7 @@ function showReview(host, board, game, review) {
     return { better: review.better[ply - 1] ?? null, mistake: place >= 0 };
   }
 
-  const ply = review.mistakes.length ? review.mistakes[0] + 1 : undefined;
+  const ply = review.first === null ? undefined : review.first + 1;
   const go = replay(host, board, game, { ply, annotate });
   const list = element("div", { class: "ls-mistakes" }, ...mistakes);
   host.append(element("div", { class: "ls-card ls-review" }, chart, verdict, list));
