@@ -187,6 +187,10 @@ class TestAFolderAsTeachersGetIt:
         assert "empty.py defines no bot" in notices[4]
         assert len(notices) == 6
 
+    def test_the_report_lists_what_has_no_row_in_the_gradebook(self, messy_class):
+        page = (messy_class[1] / "report.html").read_text(encoding="utf-8")
+        assert re.findall(r"<li><b>(.*?)</b>", page) == ["late", "notes.pdf", "shared.py"]
+
     def test_names_and_output_stay_text(self, messy_class):
         run, out = messy_class
         page = (out / "report.html").read_text(encoding="utf-8")

@@ -19,8 +19,10 @@ from .jobs import Forfeit
 _CAUSES_SHOWN = 5  # For each bot. Its other forfeits are counted, and are among the replays.
 
 
-def write_report(results: Results, arena: Arena, path: Path) -> None:
-    """Write one page that needs no other file."""
+def write_report(
+    results: Results, arena: Arena, path: Path, skipped: dict[str, str] | None = None
+) -> None:
+    """Write one page that needs no other file. `skipped` says why some files did not play."""
     standings = results.standings
     ranks = {standing.name: rank for rank, standing in enumerate(standings)}
     low = math.floor(min(standing.low for standing in standings) / 100) * 100
@@ -37,6 +39,7 @@ def write_report(results: Results, arena: Arena, path: Path) -> None:
         cross_table=cross_table_svg(results.records, ranks),
         cell=CELL,
         troubles=_troubles(results.records, ranks, arena.failures),
+        skipped=skipped,
         causes_shown=_CAUSES_SHOWN,
         names=list(ranks),
         board=games.board_data(arena.start),

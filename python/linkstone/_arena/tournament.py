@@ -75,7 +75,7 @@ def tournament(
     if not isinstance(out, str | os.PathLike | None):
         raise TypeError(f"out must be a folder's path, not {out!r}")
     folder = None if out is None else Path(out)
-    named = _gather(bots, yardsticks, folder)
+    named, skipped = _gather(bots, yardsticks, folder)
     names = list(named)
     count_games(len(names), 2, games)
     arena.enter(named)
@@ -95,17 +95,19 @@ def tournament(
         results = Results([log.games[key] for key in schedule if key in log.games], names)
         if folder:
             write_standings(results, folder / "standings.csv")
-            write_report(results, arena, folder / "report.html")
+            write_report(results, arena, folder / "report.html", skipped)
     return results
 
 
 def _gather(
     bots: Bots | str | os.PathLike[str], yardsticks: Bots, out: Path | None
-) -> dict[str, BotSource]:
+) -> tuple[dict[str, BotSource], dict[str, str]]:
+    """Return the bots by name, and why the other entries of a class's folder are none."""
     if not isinstance(yardsticks, Mapping):
         require_ordered("yardsticks", yardsticks, "bots")
     extra = name_bots(yardsticks)
     named: dict[str, BotSource] = {}
+    skipped: dict[str, str] = {}
     where = ""
     if isinstance(bots, str | os.PathLike):
         if not os.path.isdir(bots):
@@ -124,7 +126,7 @@ def _gather(
     named.update(extra)
     if len(named) < 2:
         raise ValueError(f"a tournament needs at least 2 bots, but there is {len(named)}{where}")
-    return named
+    return named, skipped
 
 
 def _play_missing(
