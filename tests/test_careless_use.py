@@ -11,8 +11,10 @@ from pathlib import Path
 import pytest
 from arena_helpers import AMPLE, RANDOM_BOT, write
 from linkstone import (
+    AlphaBetaBot,
     Connect4,
     GameBoard,
+    HexState,
     Record,
     Results,
     kaggle,
@@ -112,10 +114,11 @@ def test_a_vast_folder_is_not_read_to_its_end(tmp_path, monkeypatch):
     [
         ("dana/bot.py", RANDOM_BOT, "dana is not a file: give the bot's file in it"),
         ("mine.ipynb", "{}", "is a notebook"),
+        ("mine.zip", b"PK\3\4\0", "unpack it"),
         ("mine.py", RANDOM_BOT.encode("utf-16"), "save it as UTF-8"),
         ("mine.py", "1" + "+1" * 100_000, "mine.py cannot load: RecursionError"),
     ],
-    ids=["folder", "notebook", "UTF-16", "nested"],
+    ids=["folder", "notebook", "zip", "UTF-16", "nested"],
 )
 def test_what_is_no_bot_file_says_why(name, content, message, tmp_path):
     write(tmp_path, {name: content})
@@ -137,6 +140,25 @@ def test_a_bot_of_two_arguments_learns_that_it_was_taken_for_an_agent():
     with pytest.raises(AttributeError) as caught:
         play(START, [lambda obs, config: obs.bord, first])
     assert "called as" not in str(caught.value)
+
+
+@pytest.mark.parametrize("start", [Connect4(), HexState(3)], ids=["Connect Four", "Hex"])
+def test_a_helper_at_the_end_of_a_file_is_named_as_what_played(start):
+    Path("mine.py").write_text("def my_bot(state): ...\ndef score(state, player): state.ply\n")
+    with pytest.raises((TypeError, AttributeError), match=r"score\(\) takes two.*last function"):
+        play(start, ["mine.py", first])
+
+
+def test_a_bot_is_named_after_its_heuristic_and_not_its_address():
+    def centre(state, player):
+        return 0
+
+    class Weights:
+        __call__ = staticmethod(centre)
+
+    for evaluate, name in [(centre, "centre"), (Weights(), "Weights"), (lambda *_: 0, "<lambda>")]:
+        record = play(START, [AlphaBetaBot(1, evaluate=evaluate), first])
+        assert record.players[0] == f"AlphaBetaBot(depth=1, evaluate={name})"
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,8 @@ def _read(path: Path) -> bytes:
         raise ValueError(f"{path} is not a file{advice}")
     if path.suffix.lower() == ".ipynb":
         raise ValueError(f"{path} is a notebook: save the bot's code as a .py file")
+    if path.suffix.lower() == ".zip":
+        raise ValueError(f"{path} is an archive: unpack it first")
     if size > MAX_MEGABYTES << 20:
         raise ValueError(f"{path} is too large: a bot may have {MAX_MEGABYTES} MB")
     source = path.read_bytes()

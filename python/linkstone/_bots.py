@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import FunctionType
@@ -27,6 +28,9 @@ BUILT_IN_BOTS: dict[str, Callable[[int | None], Bot]] = {
     "hard": lambda seed: MctsBot(simulations=20_000, seed=seed),
     "expert": lambda seed: ExpertBot(seed=seed),
 }
+
+# The repr of a function or an object, whose address differs from run to run.
+_WITH_ADDRESS = re.compile(r"<(?:function )?(?:\S+\.)?(\S+)(?: object)? at 0x\w+>")
 
 
 class ResignationError(Exception):
@@ -68,8 +72,9 @@ def bot_name(source: BotSource) -> str:
     for attribute in ("name", "__name__"):
         if isinstance(name := getattr(source, attribute, None), str):
             return name
-    # The repr of one of ours shows its settings, which tell two of a kind apart.
-    return repr(source) if isinstance(source, BaseBot) else type(source).__name__
+    if isinstance(source, BaseBot):  # Its settings tell two of a kind apart.
+        return _WITH_ADDRESS.sub(r"\1", repr(source))
+    return type(source).__name__
 
 
 def name_bots(bots: Bots) -> dict[str, BotSource]:

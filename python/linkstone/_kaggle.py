@@ -8,15 +8,11 @@ import reprlib
 from collections.abc import Callable, Mapping, Set
 from typing import Any
 
-from ._native import Connect4, DropState, GameBoard, flat_board
+from ._native import Connect4, DropState, GameBoard, HexState, flat_board
 from ._notes import add_note
 
 _ACT_SECONDS = 2
 _OVERAGE_SECONDS = 60
-_TAKEN_FOR_AN_AGENT = (
-    "It takes two arguments, so it was called as a Kaggle agent(obs, config). "
-    "A bot needs only the state: give any other parameter a default."
-)
 
 
 class KaggleStruct(dict[str, Any]):
@@ -49,10 +45,9 @@ class AgentBot:
 
     def __call__(self, state: Any, seconds: float | None = None) -> Any:
         if not isinstance(state, DropState) or state.num_players != 2:
-            raise TypeError(
-                "a Kaggle agent plays Connect4, or a GameBoard for two players, "
-                f"not {reprlib.repr(state)}"
-            )
+            game = "Hex" if isinstance(state, HexState) else reprlib.repr(state)
+            refusal = f"a Kaggle agent plays Connect4, or a GameBoard for two players, not {game}"
+            raise TypeError(". ".join(filter(None, [refusal, self._advice()])))
         observation = {
             # A referee's limit is a ceiling: there is no bank of time beside it.
             "remainingOverageTime": _OVERAGE_SECONDS if seconds is None else 0,
@@ -64,9 +59,22 @@ class AgentBot:
         try:
             return self._agent(*(_struct(observation), _struct(configuration))[: self._arity])
         except Exception as error:
-            if self._arity == 2 and not _names_an_observation(self._agent):
-                add_note(error, _TAKEN_FOR_AN_AGENT)
+            if advice := self._advice():
+                add_note(error, advice)
             raise
+
+    def _advice(self) -> str | None:
+        """Say why a function that does not look like an agent was taken for one."""
+        if self._arity != 2 or _names_an_observation(self._agent):
+            return None
+        function = getattr(self._agent, "__name__", self.name)
+        guessed = self._path is not None and function not in ("bot", "agent")
+        advice = (
+            "It is the file's last function: rename the one that should play to `bot`."
+            if guessed
+            else "A bot needs only the state: give any other parameter a default."
+        )
+        return f"{function}() takes two arguments, so it was called as a Kaggle agent. {advice}"
 
     def __repr__(self) -> str:
         return f"<Kaggle agent {self.name}>"
