@@ -44,7 +44,8 @@ class Campaign:
                 self.faults.add(fault)
                 path = FINDINGS / f"{self.target}-{hashlib.sha256(data).hexdigest()[:12]}"
                 path.write_bytes(data)
-                print(f"FAULT {path}\n{traceback.format_exc()}", flush=True)
+                print(f"FAULT {path}", flush=True)
+                traceback.print_exc()
 
 
 def fuzz(target: str, cpu_seconds: float, seconds: float) -> None:

@@ -118,6 +118,12 @@ def test_changed_rules_are_refused(folder, out, change, message):
     assert (out / "games.jsonl").read_bytes() == PINNED.read_bytes()
 
 
+def test_a_rule_from_the_log_is_quoted(folder, out):
+    (out / "games.jsonl").write_bytes(PINNED.read_bytes().replace(b'"seed":0', b'"seed":"\\ud800"'))
+    with pytest.raises(ValueError, match=r"seed='\\ud800' and not 0"):
+        run(folder, out)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

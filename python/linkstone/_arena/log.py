@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import reprlib
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -73,9 +74,8 @@ class GameLog:
         try:
             details = data["tournament"]
             if details["version"] != VERSION:
-                raise ValueError(
-                    f"it has version {details['version']!r}, and this linkstone reads {VERSION}"
-                )
+                version = reprlib.repr(details["version"])
+                raise ValueError(f"it has version {version}, and this linkstone reads {VERSION}")
             record = record_json.from_data(data)
             self.games[GameKey(record.players, tuple(details["digests"]), details["round"])] = (
                 record
@@ -91,7 +91,7 @@ class GameLog:
             raise _other_rules(path, "start", then, now)
         for name, value in self._rules.items():
             if earlier[name] != value:
-                raise _other_rules(path, name, earlier[name], value)
+                raise _other_rules(path, name, reprlib.repr(earlier[name]), repr(value))
 
 
 def _check_info(record: Record[Any]) -> None:
@@ -105,7 +105,7 @@ def _check_info(record: Record[Any]) -> None:
             raise TypeError
 
 
-def _other_rules(path: Path, name: str, then: object, now: object) -> ValueError:
+def _other_rules(path: Path, name: str, then: str, now: str) -> ValueError:
     return ValueError(
         f"the games in {path} were played under other rules, with {name}={then} and not {now}: "
         "go on with the same rules, or choose another folder for out"
