@@ -15,7 +15,8 @@ from harness import print_table
 from linkstone import Connect4, HexState, RandomBot, Record, Results, State, play
 from linkstone._arena.arena import Arena
 from linkstone._arena.jobs import Limits
-from linkstone._arena.report import describe_game, write_report
+from linkstone._arena.report import write_report
+from linkstone._display.board import describe_game
 from playwright.sync_api import Browser, sync_playwright
 
 NAMES = [f"student {number}" for number in range(200)]

@@ -11,7 +11,8 @@ use linkstone::experts::hex::training::{Generation, Progress, train_player, trai
 
 const USAGE: &str = "usage: train_hex player|solver FILE [SEED [GAMESxEFFORT]...]";
 const SEED: u64 = 1;
-const PLAYER_SCHEDULE: &str = "60x500 100x1000 200x1000 300x1500";
+const PLAYER_FIRST: &str = "60x400 120x500 180x300 240x250 300x250 300x250 360x250 360x250";
+const PLAYER_LATER: (&str, usize) = (" 420x150", 21);
 const SOLVER_SCHEDULE: &str = "800x300 1200x500 1400x600";
 
 fn generation(text: &str) -> Result<Generation, Box<dyn Error>> {
@@ -25,7 +26,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let seed = rest.first().map_or(Ok(SEED), |seed| seed.parse())?;
     let schedule = match rest {
         [_, own @ ..] if !own.is_empty() => &own.join(" "),
-        _ if model == "player" => PLAYER_SCHEDULE,
+        _ if model == "player" => {
+            &(PLAYER_FIRST.to_owned() + &PLAYER_LATER.0.repeat(PLAYER_LATER.1))
+        }
         _ => SOLVER_SCHEDULE,
     };
     let generations = schedule.split(' ').map(generation).collect::<Result<Vec<_>, _>>()?;

@@ -127,7 +127,7 @@ impl<B: CellCache> Moves for Hex<B> {
         } else if let Some(Position(row, column)) = Position::read(value)? {
             self.move_at(row, column)?
         } else {
-            return integer("a move that is no cell name or (row, col)", value);
+            return integer("a move, unless it is a cell name or (row, col),", value);
         };
         Ok(Number(mv.into()))
     }

@@ -195,6 +195,7 @@ pub struct Table<K> {
 impl<K: Bucket> Table<K> {
     const FIRST_BYTES: usize = 32 << 10;
     const GROWTH: usize = 4;
+    #[cfg(target_os = "linux")]
     const HUGE_PAGE: usize = 2 << 20;
 
     /// Reserves `bytes`, which must be at least 32 KB.

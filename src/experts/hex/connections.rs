@@ -17,6 +17,7 @@ use super::board::{Board, Cells, Position, within};
 use super::inferior::wall_captures;
 use super::knowledge::Rules;
 use super::pair::{Pair, cover};
+use crate::system::memory;
 
 /// Two empty cells are joined only by semi connections with this few cells besides the key. Longer
 /// ones take more time than they save.
@@ -60,6 +61,8 @@ pub struct Connections<B> {
 }
 
 impl<B: Cells> Connections<B> {
+    const IS_LARGE: bool = B::CAPACITY > 128;
+
     pub fn new(board: &Board<B>) -> Self {
         let points = board.cells() + 2;
         Self {
@@ -124,12 +127,14 @@ impl<B: Cells> Connections<B> {
         rules: Rules,
         stop: &mut dyn FnMut() -> bool,
     ) -> Crossing<B> {
-        self.start(board, position, side, rules);
+        self.start(board, position, side, rules, stop);
+        // On a large board one step can take as long as hundreds on a small one.
+        let steps_per_check = if Self::IS_LARGE { 1 } else { 256 };
         for step in 1_u32.. {
             match self.crossing {
                 Crossing::Full { .. } => break,
                 Crossing::Semi { .. } if side == position.mover => break,
-                _ if step % 256 == 0 && stop() => break,
+                _ if step % steps_per_check == 0 && stop() => break,
                 _ => {}
             }
             if let Some(place) = self.and_queue.pop_front() {
@@ -162,12 +167,24 @@ impl<B: Cells> Connections<B> {
             .map(|pair| pair.ends.map(usize::from))
     }
 
-    fn start(&mut self, board: &Board<B>, position: &Position<B>, side: usize, rules: Rules) {
+    fn start(
+        &mut self,
+        board: &Board<B>,
+        position: &Position<B>,
+        side: usize,
+        rules: Rules,
+        stop: &mut dyn FnMut() -> bool,
+    ) {
         let points = self.cells + 2;
         for pair in &self.pairs[1..std::mem::replace(&mut self.used, 1)] {
             let [x, y] = pair.ends.map(usize::from);
             self.places[x * points + y] = 0;
             self.places[y * points + x] = 0;
+        }
+        if Self::IS_LARGE {
+            // Growing by steps would copy megabytes between two looks at the clock.
+            let more = Self::most_pairs().min(points * points / 2) - self.pairs.len();
+            let _ = memory::reserve(&mut self.pairs, more);
         }
         self.partners.fill(B::EMPTY);
         self.settled.fill(B::EMPTY);
@@ -203,6 +220,10 @@ impl<B: Cells> Connections<B> {
             }
         }
         for cell in empty.ones() {
+            // Each pair of a large board may need a fresh page of memory.
+            if Self::IS_LARGE && stop() {
+                return;
+            }
             for other in (board.neighbors(cell) & empty).ones().filter(|&other| other > cell) {
                 self.add_full(cell, other, B::EMPTY);
             }
@@ -229,6 +250,10 @@ impl<B: Cells> Connections<B> {
         }
     }
 
+    fn most_pairs() -> usize {
+        (MAX_BYTES / size_of::<Pair<B>>()).min(u16::MAX.into())
+    }
+
     /// The cell of a point, if it has one.
     #[inline(always)]
     fn cell_of(&self, point: usize) -> B {
@@ -247,7 +272,7 @@ impl<B: Cells> Connections<B> {
             return Some(self.place(x, y));
         }
         let (place, points) = (self.used, self.cells + 2);
-        if place == (MAX_BYTES / size_of::<Pair<B>>()).min(u16::MAX.into()) {
+        if place == Self::most_pairs() {
             return None;
         }
         if place == self.pairs.len() {

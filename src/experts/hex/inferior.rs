@@ -91,6 +91,11 @@ impl<B: Cells> Inferior<B> {
         self.killers[side][cell]
     }
 
+    /// The empty cells that `side` has joined to a border, and by cell those that it links.
+    pub fn ways_from(&self, side: usize, border: usize) -> (B, &[B]) {
+        (self.touching[side][border], &self.links[side])
+    }
+
     /// Records the killers of every cell, and returns the cells found useless to each side.
     fn scan(&mut self, board: &Board<B>, position: &Position<B>) -> [B; 2] {
         let empty = board.empty(position);

@@ -19,6 +19,7 @@ pub struct Rules {
     /// A proof refutes all the moves outside it, here and in other positions that it fits.
     pub proofs: bool,
     /// Whether to use the instructions that the processor turns out to have.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     pub simd: bool,
 }
 
@@ -64,7 +65,7 @@ pub enum Verdict<B> {
 pub struct Analyst<'a, B: Cells> {
     pub board: &'a Board<B>,
     pub rules: Rules,
-    inferior: Inferior<B>,
+    pub inferior: Inferior<B>,
     connections: [Connections<B>; 2],
     circuit: Circuit,
     captures: Vec<B>,
@@ -131,7 +132,11 @@ impl<'a, B: Cells> Analyst<'a, B> {
 
     /// For the mover and then the opponent: the share of their circuit's current that runs through
     /// each cell. It follows an open [`Self::study`].
-    pub fn currents(&mut self, position: &Position<B>) -> [Vec<f32>; 2] {
+    pub fn currents(
+        &mut self,
+        position: &Position<B>,
+        stop: &mut dyn FnMut() -> bool,
+    ) -> [Vec<f32>; 2] {
         [position.mover, position.mover ^ 1].map(|side| {
             let mut currents = vec![0.0; self.board.cells()];
             if self.rules.connections {
@@ -139,6 +144,7 @@ impl<'a, B: Cells> Analyst<'a, B> {
                     &self.connections[side],
                     self.board.empty(position),
                     &mut currents,
+                    stop,
                 );
                 currents.iter_mut().for_each(|current| *current /= total + 1e-6);
             }

@@ -32,12 +32,13 @@ mod endings;
 mod inferior;
 mod knowledge;
 mod lemmas;
+mod network;
 mod node;
 mod pair;
 mod player;
 mod playout;
-mod priors;
 mod proof_search;
+mod ranking;
 mod resistance;
 mod ring;
 mod solver;
@@ -45,17 +46,28 @@ mod table;
 mod templates;
 pub mod training;
 mod tree;
+mod tuning;
 mod weights;
 
 #[cfg(test)]
 mod tests;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 pub use player::Expert;
 pub use solver::Solver;
-pub use tree::Tuning;
+pub use tuning::Tuning;
 pub use weights::Weights;
+
+use crate::search::Budget;
+
+/// `budget`, less the time that it takes to free the connections of a large board.
+fn with_time_to_clear_up<'a>(budget: &Budget<'a>, size: usize) -> Budget<'a> {
+    let most =
+        if size > 11 { Duration::from_micros(20) * (size * size) as u32 } else { Duration::ZERO };
+    budget.portion(budget.remaining().map_or(Duration::MAX, |time| time - most.min(time / 4)))
+}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

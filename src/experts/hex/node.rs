@@ -7,7 +7,7 @@ use super::knowledge::Verdict;
 use super::playout::Playout;
 use super::{Tuning, lock};
 
-/// Each move starts with this many all-moves-as-first results, half of them wins.
+/// Each move starts with this many all-moves-as-first results, each as good as expected.
 const RAVE_START: f32 = 8.0;
 /// Counts are halved here, well before a 32-bit float stops counting.
 const MOST_VISITS: u32 = 1 << 23;
@@ -15,7 +15,20 @@ const MOST_VISITS: u32 = 1 << 23;
 /// A filled position. Threads share the tree and lock one node at a time.
 pub struct Node<B> {
     pub position: Position<B>,
+    /// The mover's chances, by the network.
+    pub value: f32,
     pub moves: Mutex<Moves<B>>,
+}
+
+/// What is thought of a position before any simulation.
+#[derive(Default)]
+pub struct Outlook {
+    /// The mover's chances, by the network.
+    pub value: f32,
+    /// The result that a simulation is expected to have.
+    pub expected: f32,
+    /// The probability of each open move, in ascending order of cell.
+    pub priors: Vec<f32>,
 }
 
 /// The moves not yet refuted, as one array for each figure so that choosing among them vectorises.
@@ -39,15 +52,15 @@ pub struct Moves<B> {
 }
 
 impl<B: Cells> Node<B> {
-    /// A node with the moves that `verdict` leaves open, for which `priors` gives probabilities.
+    /// A node with the moves that `verdict` leaves open, which `outlook` rates.
     pub fn new(
         position: Position<B>,
         verdict: Verdict<B>,
-        priors: impl FnOnce(B) -> Vec<f32>,
+        outlook: impl FnOnce(B) -> Outlook,
     ) -> Self {
-        let (open, priors) = match verdict {
-            Verdict::Open { moves, .. } => (moves, priors(moves)),
-            _ => (B::EMPTY, Vec::new()),
+        let (open, Outlook { value, expected, priors }) = match verdict {
+            Verdict::Open { moves, .. } => (moves, outlook(moves)),
+            _ => (B::EMPTY, Outlook::default()),
         };
         let count = priors.len();
         let mut cells = Vec::with_capacity(count);
@@ -64,12 +77,12 @@ impl<B: Cells> Node<B> {
             priors,
             doubts: vec![1.0; count],
             rave_visits: vec![RAVE_START; count],
-            rave_wins: vec![RAVE_START / 2.0; count],
+            rave_wins: vec![RAVE_START * expected; count],
         };
         if count == 0 {
             moves.accept(verdict);
         }
-        Self { position, moves: Mutex::new(moves) }
+        Self { position, value, moves: Mutex::new(moves) }
     }
 
     /// The node after `cell`, if the tree has it.
@@ -110,7 +123,7 @@ impl<B: Cells> Moves<B> {
     /// Chooses a move and counts the visit, as a loss until [`Self::credit`] says otherwise.
     pub fn visit(&mut self, tuning: &Tuning) -> usize {
         self.total += 1;
-        let exploration = tuning.exploration * (self.total as f32).ln().sqrt();
+        let exploration = tuning.exploration * (self.total as f32).sqrt();
         let count = self.cells.len();
         let (visits, wins, priors, doubts) = (
             &self.visits[..count],
@@ -126,7 +139,8 @@ impl<B: Cells> Moves<B> {
             let worth = initial + rave_visits[index] * last;
             let value = (wins[index] * worth + rave_wins[index])
                 / (visits[index] * worth + rave_visits[index]);
-            let score = value + doubts[index] * (tuning.bias * priors[index] + exploration);
+            let pull = (tuning.bias + exploration * doubts[index]) * priors[index];
+            let score = value + doubts[index] * pull;
             // Positive floats sort as their bits do, so the index rides in the lowest ten.
             best = best.max(score.to_bits() as i32 & !1023 | index as i32);
         }
@@ -136,24 +150,24 @@ impl<B: Cells> Moves<B> {
         index
     }
 
-    /// Counts a playout that went through `cell`, at `index` unless the moves have changed since.
+    /// Adds to the wins of `cell`, which is at `index` unless the moves have changed since.
+    pub fn add_wins(&mut self, index: usize, cell: usize, wins: f32) {
+        let unmoved = self.cells.get(index) == Some(&(cell as u16));
+        if let Some(index) = if unmoved { Some(index) } else { self.index_of(cell) } {
+            self.wins[index] = (self.wins[index] + wins).max(0.0);
+        }
+    }
+
+    /// Counts the result of a simulation that went through `cell` and ended in `playout`.
     pub fn credit(
         &mut self,
         index: usize,
         cell: usize,
         mover: usize,
-        won: bool,
+        reward: f32,
         playout: &Playout<B>,
     ) {
-        let reward = f32::from(won);
-        let index = if self.cells.get(index) == Some(&(cell as u16)) {
-            Some(index)
-        } else {
-            self.index_of(cell)
-        };
-        if let Some(index) = index {
-            self.wins[index] += reward;
-        }
+        self.add_wins(index, cell, reward);
         let by_owner = if mover == 0 { [1.0, 0.0] } else { [0.0, 1.0] };
         for ((&cell, visits), wins) in
             self.cells.iter().zip(&mut self.rave_visits).zip(&mut self.rave_wins)

@@ -7,12 +7,13 @@ use rand::RngExt;
 use super::board::{Board, Cells, Position};
 use super::endings;
 use super::knowledge::{Rules, Verdict};
-use super::lock;
 use super::node::Node;
 use super::proof_search::Prover;
 use super::solver::swap_comes_next;
-use super::tree::{Setting, Tree, Tuning};
+use super::tree::{Setting, Tree};
+use super::tuning::Tuning;
 use super::weights::{Weights, solver_weights};
+use super::{lock, with_time_to_clear_up};
 use crate::error::Stop;
 use crate::games::hex::LargeHex;
 use crate::games::{Move, Rng, State};
@@ -76,6 +77,7 @@ impl Expert {
             }))
         });
         let budget = &mut budget.portion(budget.remaining().unwrap_or(DEFAULT_TIME));
+        let budget = &mut with_time_to_clear_up(budget, size);
         let mut search = sized.search(state, rng, budget, keep_tree);
         if budget.check() == Err(Stop::Interrupted) {
             return Err(Stop::Interrupted);

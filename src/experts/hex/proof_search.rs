@@ -10,7 +10,7 @@ use super::board::{Board, Cells, Position, within};
 use super::inferior::Filled;
 use super::knowledge::{Analyst, Rules, Verdict};
 use super::lock;
-use super::priors::{Priors, View, grades};
+use super::ranking::{Ranker, View, grades};
 use super::table::{Entry, RANKED, Table};
 use crate::error::Stop;
 use crate::search::Budget;
@@ -89,7 +89,7 @@ impl<'a, B: Cells> Prover<'a, B> {
     fn descent<'b>(&'b self, board: &'b Board<B>, done: &'b AtomicBool) -> Descent<'b, B> {
         Descent {
             analyst: Analyst::new(board, self.rules),
-            priors: Priors::new(board, self.weights),
+            ranker: Ranker::new(board, self.weights),
             table: &self.table,
             done,
             nodes: 0,
@@ -117,7 +117,7 @@ impl<B> Child<B> {
 /// One thread's search.
 struct Descent<'a, B: Cells> {
     analyst: Analyst<'a, B>,
-    priors: Priors<'a, B>,
+    ranker: Ranker<'a, B>,
     table: &'a Mutex<Table<B>>,
     done: &'a AtomicBool,
     nodes: u64,
@@ -299,9 +299,10 @@ impl<B: Cells> Descent<'_, B> {
         let mut ranked: Vec<usize> = moves.ones().collect();
         let mut chances = vec![1.0; self.analyst.board.cells()];
         if ranked.len() > 1 && budget.check().is_ok() {
-            let currents = self.analyst.currents(&position).map(grades);
-            let view = View::new(self.analyst.board, position, last, Some(currents));
-            for (cell, chance) in moves.ones().zip(self.priors.of(&view, moves)) {
+            let currents =
+                self.analyst.currents(&position, &mut || budget.check().is_err()).map(grades);
+            let view = View::new(self.analyst.board, position, last, currents);
+            for (cell, chance) in moves.ones().zip(self.ranker.of(&view, moves)) {
                 chances[cell] = chance;
             }
             ranked.sort_by(|&a, &b| chances[b].total_cmp(&chances[a]));

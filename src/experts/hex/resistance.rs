@@ -17,12 +17,13 @@ pub struct Circuit {
 
 impl Circuit {
     /// Puts one volt across the borders, adds the current through each cell to `currents`, and
-    /// returns the total, which is the inverse of the resistance.
+    /// returns the total, which is the inverse of the resistance. If `stop` says so, it adds nothing.
     pub fn flow<B: Cells>(
         &mut self,
         connections: &Connections<B>,
         empty: B,
         currents: &mut [f32],
+        stop: &mut dyn FnMut() -> bool,
     ) -> f32 {
         let (source, sink) = (currents.len(), currents.len() + 1);
         let count = connections.points().count() as usize;
@@ -56,7 +57,9 @@ impl Circuit {
                 self.matrix[low * width + count] += conductance;
             }
         }
-        self.solve(count);
+        if !self.solve(count, stop) {
+            return 0.0;
+        }
 
         let mut total = 0.0;
         for &([x, y], conductance) in &self.wires {
@@ -74,9 +77,13 @@ impl Circuit {
     }
 
     /// Gaussian elimination; the matrix is symmetric and diagonally dominant, so it needs no pivoting.
-    fn solve(&mut self, count: usize) {
+    /// Returns whether it finished.
+    fn solve(&mut self, count: usize, stop: &mut dyn FnMut() -> bool) -> bool {
         let width = count + 1;
         for pivot in 0..count {
+            if pivot % 32 == 31 && stop() {
+                return false;
+            }
             let (above, below) = self.matrix.split_at_mut((pivot + 1) * width);
             let pivot_row = &above[pivot * width..];
             let inverse = pivot_row[pivot].recip();
@@ -97,5 +104,6 @@ impl Circuit {
             self.voltages[row] = (entries[count] - known) / entries[row];
         }
         self.voltages.extend([1.0, 0.0]);
+        true
     }
 }

@@ -5,6 +5,7 @@ use super::endings;
 use super::knowledge::{Rules, Verdict};
 use super::proof_search::Prover;
 use super::weights::solver_weights;
+use super::with_time_to_clear_up;
 use crate::error::Stop;
 use crate::experts::Solution;
 use crate::games::hex::LargeHex;
@@ -53,7 +54,8 @@ impl Solver {
         let sized = self.sized.get_or_insert_with(|| {
             narrowest!(size, B => Box::new((Board::<B>::new(size), Prover::<B>::new(self.bytes, self.rules, solver_weights()))))
         });
-        let unswapped = sized.solve(state, self.threads, budget)?;
+        let unswapped =
+            sized.solve(state, self.threads, &mut with_time_to_clear_up(budget, size))?;
         Ok(match state.can_swap() && unswapped.score < 0 {
             // The swap leads to the mirror image of this position, with the roles exchanged.
             true => solution(state, 2, Some(state.swap_move()), unswapped.nodes),

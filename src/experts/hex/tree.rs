@@ -1,5 +1,6 @@
-//! Monte Carlo tree search with RAVE, priors as a fading bias, and proofs.
+//! Monte Carlo tree search with a network's priors and values, RAVE, and proofs.
 //!
+//! A simulation's result blends a playout with the network's value of the last node on its way.
 //! Each node holds a filled position without its vulnerable moves. A node that has been visited
 //! often is studied for virtual connections, which proves it or leaves only its mustplay region.
 
@@ -11,45 +12,16 @@ use rand::{Rng as _, SeedableRng};
 use super::board::{Board, Cells, Position};
 use super::knowledge::{Analyst, Rules, Verdict};
 use super::lock;
-use super::node::Node;
+use super::network::{Network, Sight};
+use super::node::{Node, Outlook};
 use super::playout::Playout;
-use super::priors::{Priors, View};
+use super::tuning::Tuning;
 use super::weights::Weights;
 use crate::games::Rng;
 use crate::search::Budget;
 
 /// At this size the tree sheds its least visited nodes and grows more slowly.
 const MAX_BYTES: usize = 128 << 20;
-
-/// The constants of the tree search.
-#[derive(Clone, Copy, Debug)]
-pub struct Tuning {
-    /// The weight of the UCT term.
-    pub exploration: f32,
-    /// The weight of a move's prior, which fades with the root of its visits.
-    pub bias: f32,
-    /// How many visits the first RAVE result is worth.
-    pub rave_initial: f32,
-    /// How many visits all the RAVE results can be worth.
-    pub rave_final: f32,
-    /// The visits after which a move gets a node.
-    pub expand_after: f32,
-    /// The visits after which a node is studied, on 11×11; larger boards wait longer.
-    pub study_after: f32,
-}
-
-impl Default for Tuning {
-    fn default() -> Self {
-        Self {
-            exploration: 0.0,
-            bias: 2.5,
-            rave_initial: 2.0,
-            rave_final: 800.0,
-            expand_after: 8.0,
-            study_after: 256.0,
-        }
-    }
-}
 
 /// What a tree search works with.
 pub struct Setting<'a, B: Cells> {
@@ -86,13 +58,8 @@ impl<B: Cells> Tree<B> {
             added.lowest().filter(|_| added.count() == 1)
         });
         let root = old.and_then(|old| old.node_of(position)).unwrap_or_else(|| {
-            let priors = Priors::new(setting.board, &setting.weights.priors);
-            Arc::new(expand(
-                &mut Analyst::new(setting.board, setting.rules),
-                &priors,
-                position,
-                last,
-            ))
+            let analyst = &mut Analyst::new(setting.board, setting.rules);
+            Arc::new(expand(setting, analyst, &mut Network::new(setting.board), position, last))
         });
         Self { position, bytes: root.prune(0.0).into(), root, prunings: 0.into() }
     }
@@ -136,16 +103,16 @@ impl<B: Cells> Tree<B> {
             let area = setting.board.cells() as f32;
             let mut walker = Walker {
                 tree: self,
-                tuning: setting.tuning,
+                setting,
                 study_after: (setting.tuning.study_after * (area / 121.0).max(0.5)) as u32,
                 analyst: Analyst::new(setting.board, setting.rules),
-                priors: Priors::new(setting.board, &setting.weights.priors),
+                network: Network::new(setting.board),
                 playout: Playout::new(setting.board, &setting.weights.playouts, self.root.position),
                 rng: Rng::seed_from_u64(seed.wrapping_add(thread as u64)),
                 path: Vec::new(),
             };
             let mut count = 0;
-            while count < simulations && budget.tick().is_ok() && walker.simulate(budget) {
+            while count < simulations && budget.check().is_ok() && walker.simulate(budget) {
                 count += 1;
                 if thread == 0 && self.bytes.load(Relaxed) > MAX_BYTES {
                     self.prunings.fetch_add(1, Relaxed);
@@ -159,14 +126,20 @@ impl<B: Cells> Tree<B> {
 }
 
 fn expand<B: Cells>(
+    Setting { weights, tuning, .. }: Setting<B>,
     analyst: &mut Analyst<B>,
-    priors: &Priors<B>,
+    network: &mut Network,
     position: Position<B>,
     last: Option<usize>,
 ) -> Node<B> {
     let position = analyst.fill(position).position;
     Node::new(position, analyst.glance(&position), |moves| {
-        priors.of(&View::new(analyst.board, position, last, None), moves)
+        let value = network.evaluate(&weights.network, &Sight::new(analyst, &position, last));
+        Outlook {
+            value,
+            expected: 0.5 + tuning.trust * (value - 0.5),
+            priors: network.priors(moves, tuning.sharpness),
+        }
     })
 }
 
@@ -191,10 +164,10 @@ fn study<B: Cells>(analyst: &mut Analyst<B>, node: &Node<B>, budget: &mut Budget
 /// One thread's simulations.
 struct Walker<'a, B: Cells> {
     tree: &'a Tree<B>,
-    tuning: Tuning,
+    setting: Setting<'a, B>,
     study_after: u32,
     analyst: Analyst<'a, B>,
-    priors: Priors<'a, B>,
+    network: Network,
     playout: Playout<'a, B>,
     rng: Rng,
     /// Each node on the way down, with the index and the cell of the move taken from it.
@@ -203,7 +176,7 @@ struct Walker<'a, B: Cells> {
 
 impl<B: Cells> Walker<'_, B> {
     fn expand_after(&self) -> f32 {
-        self.tuning.expand_after * (1u64 << self.tree.prunings.load(Relaxed).min(40)) as f32
+        self.setting.tuning.expand_after * (1u64 << self.tree.prunings.load(Relaxed).min(40)) as f32
     }
 
     /// Runs one simulation, unless the root is proved.
@@ -222,47 +195,62 @@ impl<B: Cells> Walker<'_, B> {
                 study(&mut self.analyst, &node, budget);
                 continue;
             }
-            let index = moves.visit(&self.tuning);
+            let index = moves.visit(&self.setting.tuning);
             let cell = usize::from(moves.cells[index]);
+            // The earlier visits had only this node's value, which the new node's now revises.
+            let mut surprise = 0.0;
             if moves.children[index].is_none() && moves.visits[index] > expand_after {
+                let Self { setting, analyst, network, .. } = self;
                 let child =
-                    expand(&mut self.analyst, &self.priors, node.position.after(cell), Some(cell));
+                    expand(*setting, analyst, network, node.position.after(cell), Some(cell));
                 self.tree.bytes.fetch_add(lock(&child.moves).bytes(), Relaxed);
+                if lock(&child.moves).wins_for_sure.is_none() {
+                    let weight = setting.tuning.revision * setting.tuning.trust;
+                    surprise =
+                        weight * (moves.visits[index] - 1.0) * (1.0 - child.value - node.value);
+                }
                 moves.children[index] = Some(Arc::new(child));
             }
             let child = moves.children[index].clone();
             drop(moves);
-            let position = node.position.after(cell);
             self.path.push((node, index, cell));
+            if surprise != 0.0 {
+                for (node, index, cell) in self.path.iter().rev() {
+                    lock(&node.moves).add_wins(*index, *cell, surprise);
+                    surprise = -surprise;
+                }
+            }
             match child {
                 Some(child) => node = child,
                 None => {
-                    let winner = self.playout.run(&position, cell, &mut self.rng);
-                    for (node, index, cell) in self.path.drain(..) {
-                        let mover = node.position.mover;
-                        lock(&node.moves).credit(
-                            index,
-                            cell,
-                            mover,
-                            winner == mover,
-                            &self.playout,
-                        );
-                    }
+                    self.play_out();
                     return true;
                 }
             }
         }
     }
 
+    /// Plays on from the end of the path, and credits each node on it.
+    fn play_out(&mut self) {
+        let Some(&(ref leaf, _, cell)) = self.path.last() else { return };
+        let winner = self.playout.run(&leaf.position.after(cell), cell, &mut self.rng);
+        let (value, valued_for, trust) =
+            (leaf.value, leaf.position.mover, self.setting.tuning.trust);
+        for (node, index, cell) in self.path.drain(..) {
+            let mover = node.position.mover;
+            let value = if mover == valued_for { value } else { 1.0 - value };
+            let reward = (1.0 - trust) * f32::from(winner == mover) + trust * value;
+            lock(&node.moves).credit(index, cell, mover, reward, &self.playout);
+        }
+    }
+
     /// Tells the nodes on the path that the position at its end is proved.
     fn back_up_proof(&mut self, mut mover_wins: bool) -> bool {
         let (below_root, mut proved) = (!self.path.is_empty(), true);
-        for (node, _, cell) in self.path.drain(..).rev() {
+        for (node, index, cell) in self.path.drain(..).rev() {
             mover_wins = !mover_wins;
             let mut moves = lock(&node.moves);
-            if let Some(index) = moves.index_of(cell) {
-                moves.wins[index] += f32::from(mover_wins);
-            }
+            moves.add_wins(index, cell, f32::from(mover_wins));
             if proved {
                 moves.accept(match mover_wins {
                     true => Verdict::Won { key: Some(cell), proof: B::EMPTY },

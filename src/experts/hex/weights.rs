@@ -1,11 +1,12 @@
 //! The learned numbers, and the files that hold them.
 //!
 //! A file is `LSHEX`, a version byte, and then the weights as little-endian 16-bit integers in
-//! units of 1/1024. The player's has the priors and then the playouts; the solver's, one network.
+//! units of 1/1024. The player's has its network and then its playouts; the solver's, its ranker.
 
 use std::sync::LazyLock;
 
-use super::{playout, priors};
+use super::network::layers::{CHANNELS, Row};
+use super::{network, playout, ranking};
 use crate::error::{Error, Result};
 
 const HEADER: &[u8] = b"LSHEX\x01";
@@ -13,7 +14,7 @@ const UNITS: f32 = 1024.0;
 
 /// What the player has learned from self-play.
 pub struct Weights {
-    pub(super) priors: Vec<f32>,
+    pub(super) network: Vec<Row>,
     pub(super) playouts: playout::Policy,
 }
 
@@ -28,16 +29,19 @@ impl Weights {
 
     /// Reads a file that the trainer wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut priors = decode(bytes, priors::WEIGHTS + playout::WEIGHTS)?;
-        let playouts = playout::Policy::new(&priors.split_off(priors::WEIGHTS));
-        Ok(Self { priors, playouts })
+        let weights = decode(bytes, network::ROWS * CHANNELS + playout::WEIGHTS)?;
+        let (network, playouts) = weights.split_at(network::ROWS * CHANNELS);
+        Ok(Self {
+            network: network.as_chunks().0.iter().copied().map(Row).collect(),
+            playouts: playout::Policy::new(playouts),
+        })
     }
 }
 
 /// The network that orders the solver's moves.
 pub fn solver_weights() -> &'static [f32] {
     static SHIPPED: LazyLock<Vec<f32>> = LazyLock::new(|| {
-        decode(include_bytes!("solver.bin"), priors::WEIGHTS).expect("the tests read this file")
+        decode(include_bytes!("solver.bin"), ranking::WEIGHTS).expect("the tests read this file")
     });
     &SHIPPED
 }

@@ -144,7 +144,8 @@ fn currents_obey_ohms_law() {
     let mut connections = Connections::new(&board);
     connections.search(&board, &position, 0, Rules::NONE, &mut || false);
     let mut currents = [0.0; 9];
-    let total = Circuit::default().flow(&connections, board.empty(&position), &mut currents);
+    let total =
+        Circuit::default().flow(&connections, board.empty(&position), &mut currents, &mut || false);
     assert!(
         total > 0.0
             && (currents[3] - total / 2.0).abs() < 1e-3

@@ -1,4 +1,5 @@
 mod knowledge;
+mod network;
 mod player;
 mod solver;
 

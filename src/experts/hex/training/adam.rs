@@ -1,10 +1,41 @@
-//! Gradient descent by Adam, with weight decay and a rate that falls to zero.
+//! Gradient descent by Adam.
 
 use rand::RngExt;
 
 use crate::games::Rng;
 
-/// The settings of one fit.
+const MEMORIES: [f32; 2] = [0.9, 0.995];
+
+/// The running mean and mean square of each weight's slope.
+#[derive(Clone)]
+pub struct Moments {
+    moments: Vec<[f32; 2]>,
+    /// The share of each running mean that is still its starting zero.
+    unfilled: [f32; 2],
+}
+
+impl Moments {
+    pub fn new(weights: usize) -> Self {
+        Self { moments: vec![[0.0; 2]; weights], unfilled: [1.0; 2] }
+    }
+
+    /// Moves each weight against its slope, by about `rate` at most.
+    pub fn step(&mut self, weights: &mut [f32], slopes: impl Iterator<Item = f32>, rate: f32) {
+        self.unfilled = [self.unfilled[0] * MEMORIES[0], self.unfilled[1] * MEMORIES[1]];
+        let scales = self.unfilled.map(|unfilled| (1.0 - unfilled).recip());
+        for ((weight, slope), [mean, square]) in
+            weights.iter_mut().zip(slopes).zip(&mut self.moments)
+        {
+            // The tiny term keeps idle moments clear of subnormal floats, which are slow.
+            let slope = slope + 1e-12;
+            *mean += (1.0 - MEMORIES[0]) * (slope - *mean);
+            *square += (1.0 - MEMORIES[1]) * (slope * slope - *square);
+            *weight -= rate * *mean * scales[0] / ((*square * scales[1]).sqrt() + 1e-6);
+        }
+    }
+}
+
+/// The settings of one fit, with weight decay and a rate that falls to zero.
 pub struct Adam {
     pub epochs: usize,
     pub batch: usize,
@@ -22,29 +53,18 @@ impl Adam {
         rng: &mut Rng,
         mut add_gradient: impl FnMut(&[f32], &S, &mut Rng, &mut [f32]),
     ) {
-        const MEMORIES: [f32; 2] = [0.9, 0.995];
         let steps = (self.epochs * samples.len()).div_ceil(self.batch);
-        let mut gradient = vec![0.0; weights.len()];
-        let mut moments = vec![[0.0f32; 2]; weights.len()];
-        let mut unfilled = [1.0; 2];
+        let (mut gradient, mut moments) = (vec![0.0; weights.len()], Moments::new(weights.len()));
         for step in 0..steps {
             for _ in 0..self.batch {
                 let sample = &samples[rng.random_range(0..samples.len() as u32) as usize];
                 add_gradient(weights, sample, rng, &mut gradient);
             }
-            let rate = self.rate * (1.0 - step as f32 / steps as f32);
-            unfilled = [unfilled[0] * MEMORIES[0], unfilled[1] * MEMORIES[1]];
-            let scales = unfilled.map(|unfilled| (1.0 - unfilled).recip());
-            for ((weight, slope), [mean, square]) in
-                weights.iter_mut().zip(&mut gradient).zip(&mut moments)
-            {
-                // The tiny term keeps idle moments clear of subnormal floats, which are slow.
-                let slope =
-                    std::mem::take(slope) / self.batch as f32 + self.decay * *weight + 1e-12;
-                *mean += (1.0 - MEMORIES[0]) * (slope - *mean);
-                *square += (1.0 - MEMORIES[1]) * (slope * slope - *square);
-                *weight -= rate * *mean * scales[0] / ((*square * scales[1]).sqrt() + 1e-6);
+            for (slope, weight) in gradient.iter_mut().zip(&*weights) {
+                *slope = *slope / self.batch as f32 + self.decay * weight;
             }
+            let rate = self.rate * (1.0 - step as f32 / steps as f32);
+            moments.step(weights, gradient.iter_mut().map(std::mem::take), rate);
         }
     }
 }

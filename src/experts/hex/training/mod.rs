@@ -4,16 +4,26 @@
 //! searches chose. No step looks at a clock, so a seed repeats exactly.
 
 mod adam;
-mod network;
+mod backward;
+mod learner;
+mod muon;
 mod patterns;
 mod proofs;
+mod ranking;
 mod sample;
 mod self_play;
 
 use rand::SeedableRng;
 
 use self::adam::Adam;
+use self::learner::{Learner, random_weights};
+use self::patterns::Patterns;
+use self::ranking::Ranking;
+use self::sample::Sample;
 use super::board::Board;
+use super::knowledge::Rules;
+use super::network::layers::Row;
+use super::tree::Setting;
 use super::weights::{self, Weights};
 use crate::games::Rng;
 
@@ -30,15 +40,20 @@ pub struct Generation {
 pub struct Progress {
     /// How many positions the models were fitted to.
     pub positions: usize,
-    /// For each model: its cross-entropy on the new positions, before and after fitting.
+    /// The cross-entropy on new positions, before and after fitting: of the moves, and for the
+    /// player also of the results.
     pub losses: Vec<[f32; 2]>,
     /// The file of the weights so far.
     pub file: Vec<u8>,
 }
 
-/// The player's models are fitted to the games of this many generations.
-const MEMORY: usize = 3;
-const PRIORS_FIT: Adam = Adam { epochs: 6, batch: 32, rate: 0.01, decay: 5e-5 };
+/// The player's network learns from this many positions for each new one.
+const REUSE: usize = 8;
+/// Its rates of learning: in the last generation, in the one before, and in all the others.
+const RATES: [f32; 3] = [0.008, 0.015, 0.03];
+/// The playouts learn afresh in each generation, from this many of the latest positions at most.
+const PATTERN_POSITIONS: usize = 100_000;
+const MEASURED_POSITIONS: usize = 3_000;
 const SOLVER_FIT: Adam = Adam { epochs: 6, batch: 32, rate: 0.01, decay: 4e-4 };
 
 /// The board of each size up to 11, the smallest first.
@@ -50,8 +65,7 @@ fn boards() -> Vec<Board<u128>> {
 /// time that the iterator is advanced.
 pub fn train_solver(seed: u64, generations: &[Generation]) -> impl Iterator<Item = Progress> {
     let mut rng = Rng::seed_from_u64(seed);
-    let (boards, mut network, mut samples) =
-        (boards(), network::Network::new(&mut rng), Vec::new());
+    let (boards, mut network, mut samples) = (boards(), Ranking::new(&mut rng), Vec::new());
     generations.iter().map(move |generation| {
         let old = samples.len();
         for _ in 0..generation.games {
@@ -69,34 +83,39 @@ pub fn train_solver(seed: u64, generations: &[Generation]) -> impl Iterator<Item
     })
 }
 
-/// Trains the player's priors and playouts, one generation each time that the iterator is advanced.
+/// Trains the player's network and playouts, one generation each time that the iterator is advanced.
 pub fn train_player(seed: u64, generations: &[Generation]) -> impl Iterator<Item = Progress> {
-    let mut rng = Rng::seed_from_u64(seed);
+    let encode = |network: &[Row], patterns: &Patterns| {
+        weights::encode(network.iter().flat_map(|row| row.0).chain(patterns.logits()))
+    };
     let boards = boards();
-    let (mut network, mut patterns) = (network::Network::new(&mut rng), patterns::Patterns::new());
-    let mut file = weights::encode(network.weights.iter().copied().chain(patterns.logits()));
-    let mut history: Vec<Vec<sample::Sample>> = Vec::new();
-    generations.iter().map(move |generation| {
+    let mut file = encode(&random_weights(&mut Rng::seed_from_u64(seed)), &Patterns::new());
+    let mut history: Vec<Vec<Sample>> = Vec::new();
+    generations.iter().enumerate().map(move |(index, generation)| {
+        let rng = &mut Rng::seed_from_u64(seed.wrapping_add((index as u64 + 1) << 32));
         let weights = Weights::from_bytes(&file).expect("the trainer wrote this file");
-        let mut new = Vec::new();
+        let (tuning, mut new) = (self_play::tuning(index), Vec::new());
         for size in self_play::SIZES.into_iter().cycle().take(generation.games) {
-            self_play::play(&boards[size - 1], &weights, generation.effort, &mut rng, &mut new);
+            let setting =
+                Setting { board: &boards[size - 1], weights: &weights, tuning, rules: Rules::ALL };
+            self_play::play(setting, generation.effort, rng, &mut new);
         }
+        let count = new.len();
         history.push(new);
-        history.drain(..history.len().saturating_sub(MEMORY));
-        let samples: Vec<_> = history.iter().flatten().collect();
-        let new = &samples[samples.len() - history[history.len() - 1].len()..];
-        let before = [network.loss(&boards, new), patterns.loss(&boards, new)];
-        network.fit(&PRIORS_FIT, &boards, &samples, &mut rng);
-        patterns.fit(&boards, &samples, &mut rng);
-        file = weights::encode(network.weights.iter().copied().chain(patterns.logits()));
-        Progress {
-            positions: samples.len(),
-            losses: vec![
-                [before[0], network.loss(&boards, new)],
-                [before[1], patterns.loss(&boards, new)],
-            ],
-            file: file.clone(),
-        }
+        // The earlier half of the generations played too badly to learn from.
+        let forgotten = (history.len() / 2).min(history.len().saturating_sub(2));
+        let samples: Vec<_> = history[forgotten..].iter().flatten().collect();
+        let new = &samples[samples.len() - count.min(MEASURED_POSITIONS)..];
+
+        let mut learner = Learner::new(&boards, weights.network);
+        let before = learner.losses(new);
+        let to_come = generations.len() - 1 - index;
+        learner.fit(&samples, REUSE * count, RATES[to_come.min(RATES.len() - 1)], rng);
+        let latest =
+            samples.iter().rev().copied().cycle().take(PATTERN_POSITIONS.min(REUSE * count));
+        let patterns = Patterns::fitted(&boards, &latest.collect::<Vec<_>>(), rng);
+        file = encode(&learner.weights, &patterns);
+        let losses = before.into_iter().zip(learner.losses(new)).map(Into::into).collect();
+        Progress { positions: samples.len(), losses, file: file.clone() }
     })
 }

@@ -13,7 +13,7 @@ use crate::experts::hex::playout::{ANYWHERE, REPLY, SHAPE};
 use crate::experts::hex::ring::{self, RINGS, Ring};
 use crate::games::Rng;
 
-const ADAM: Adam = Adam { epochs: 6, batch: 256, rate: 0.1, decay: 2e-5 };
+const ADAM: Adam = Adam { epochs: 1, batch: 256, rate: 0.1, decay: 2e-5 };
 
 pub struct Patterns {
     parameters: Vec<f32>,
@@ -52,18 +52,12 @@ impl Patterns {
         self.sources.iter().map(|&[a, b]| self.parameters[a] + self.parameters[b]).collect()
     }
 
-    pub fn fit(&mut self, boards: &[Board<u128>], samples: &[&Sample], rng: &mut Rng) {
-        ADAM.fit(&mut self.parameters, samples, rng, |parameters, sample, _, gradient| {
-            learn(&boards[sample.size - 1], &self.sources, parameters, sample, gradient);
+    pub fn fitted(boards: &[Board<u128>], samples: &[&Sample], rng: &mut Rng) -> Self {
+        let Self { mut parameters, sources } = Self::new();
+        ADAM.fit(&mut parameters, samples, rng, |parameters, sample, _, gradient| {
+            learn(&boards[sample.size - 1], &sources, parameters, sample, gradient);
         });
-    }
-
-    pub fn loss(&self, boards: &[Board<u128>], samples: &[&Sample]) -> f32 {
-        let mut unused = vec![0.0; self.parameters.len()];
-        let losses = samples.iter().map(|sample| {
-            learn(&boards[sample.size - 1], &self.sources, &self.parameters, sample, &mut unused)
-        });
-        losses.sum::<f32>() / samples.len() as f32
+        Self { parameters, sources }
     }
 }
 
@@ -74,14 +68,14 @@ struct Term {
     weight: f32,
 }
 
-/// Adds the gradient of the cross-entropy on one sample, and returns that cross-entropy.
+/// Adds the gradient of the cross-entropy on one sample.
 fn learn(
     board: &Board<u128>,
     sources: &[[usize; 2]],
     parameters: &[f32],
     sample: &Sample,
     gradient: &mut [f32],
-) -> f32 {
+) {
     let position = &sample.position;
     let ring_of = |cell| ring::seen_by(position.mover, ring::around(board, position, cell));
     let parameters_of =
@@ -109,12 +103,11 @@ fn learn(
     }
     let (mut weights, mut targets) = ([0.0; 128], [0.0; 128]);
     terms.iter().for_each(|term| weights[term.cell] += term.weight);
-    let shares = || sample.shares.iter().filter(|&&(cell, _)| weights[cell] > 0.0);
-    shares().for_each(|&(cell, share)| targets[cell] = share);
+    let shares = sample.shares.iter().filter(|&&(cell, _)| weights[cell] > 0.0);
+    shares.for_each(|&(cell, share)| targets[cell] = share);
     let (total, covered) = (weights.iter().sum::<f32>(), targets.iter().sum::<f32>());
     for term in &terms {
         let slope = term.weight * (covered / total - targets[term.cell] / weights[term.cell]);
         parameters_of(term.logits).for_each(|index| gradient[index] += slope);
     }
-    -shares().map(|&(cell, share)| share * (weights[cell] / total).ln()).sum::<f32>()
 }

@@ -3,10 +3,11 @@
 use rand::RngExt;
 
 use super::sample::Sample;
-use crate::experts::hex::board::{Board, Cells, Position};
+use super::self_play::random_move;
+use crate::experts::hex::board::{Board, Position};
 use crate::experts::hex::knowledge::{Analyst, Rules, Verdict};
-use crate::experts::hex::priors::grades;
 use crate::experts::hex::proof_search::Prover;
+use crate::experts::hex::ranking::grades;
 use crate::games::Rng;
 use crate::search::Budget;
 
@@ -26,8 +27,7 @@ pub fn solve_one(
     let (size, fewest, most) = STARTS[rng.random_range(0..STARTS.len() as u32) as usize];
     let (board, mut start) = (&boards[size - 1], Position::EMPTY);
     for _ in 0..rng.random_range(fewest..=most) {
-        let empty: Vec<usize> = board.empty(&start).ones().collect();
-        start = start.after(empty[rng.random_range(0..empty.len() as u32) as usize]);
+        start = start.after(random_move(board, &start, rng));
     }
     let mut prover = Prover::new(64 << 20, Rules::ALL, weights);
     let mut analyst = Analyst::new(board, Rules::ALL);
@@ -39,15 +39,13 @@ pub fn solve_one(
         if let Verdict::Open { moves, .. } = analyst.study(&filled, &mut || false)
             && moves.count_ones() > 1
         {
-            let currents = Some(analyst.currents(&filled).map(grades));
             samples.push(Sample {
                 size,
                 position: filled,
-                filled,
                 last: win.last,
-                moves,
-                currents,
+                study: Some((moves, analyst.currents(&filled, &mut || false).map(grades))),
                 shares: vec![(win.key, 1.0)],
+                value: 1.0,
             });
         }
     }

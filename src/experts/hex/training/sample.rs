@@ -6,14 +6,13 @@ use crate::experts::hex::board::Position;
 pub struct Sample {
     pub size: usize,
     pub position: Position<u128>,
-    /// The position with its dead and captured cells filled.
-    pub filled: Position<u128>,
     pub last: usize,
-    /// The moves that the network has to choose among.
-    pub moves: u128,
-    pub currents: Option<[Vec<u8>; 2]>,
+    /// Only for the solver: the moves to choose among, and each side's current through each cell.
+    pub study: Option<(u128, [Vec<u8>; 2])>,
     /// The search's choice, as a share for each move.
     pub shares: Vec<(usize, f32)>,
+    /// The mover's chances.
+    pub value: f32,
 }
 
 impl Sample {
@@ -26,11 +25,13 @@ impl Sample {
         let backwards = |grades: &Vec<u8>| grades.iter().rev().copied().collect();
         Self {
             size: self.size,
+            value: self.value,
             position: turn_position(self.position),
-            filled: turn_position(self.filled),
             last: cells - 1 - self.last,
-            moves: turn(self.moves),
-            currents: self.currents.as_ref().map(|currents| currents.each_ref().map(backwards)),
+            study: self
+                .study
+                .as_ref()
+                .map(|(moves, currents)| (turn(*moves), currents.each_ref().map(backwards))),
             shares: self.shares.iter().map(|&(cell, share)| (cells - 1 - cell, share)).collect(),
         }
     }

@@ -1,74 +1,111 @@
-//! The games that the trainer learns from.
+//! The games that the player learns from.
 
 use rand::RngExt;
 
 use super::sample::Sample;
-use crate::experts::hex::board::{Board, Position};
-use crate::experts::hex::knowledge::{Analyst, Rules, Verdict};
+use crate::experts::hex::board::{Board, Cells, Position};
 use crate::experts::hex::lock;
+use crate::experts::hex::node::Moves;
 use crate::experts::hex::playout::Playout;
-use crate::experts::hex::tree::{Setting, Tree, Tuning};
-use crate::experts::hex::weights::Weights;
+use crate::experts::hex::tree::{Setting, Tree};
+use crate::experts::hex::tuning::Tuning;
 use crate::games::Rng;
 use crate::search::Budget;
 
 /// The sizes that are played in turn.
-pub const SIZES: [usize; 4] = [11, 9, 11, 10];
-/// A player whose chances are above this sometimes moves as a playout would. That keeps games
-/// close, and shows how to answer the weak moves that playouts are full of.
-const COMFORTABLE: f32 = 0.62;
-const CARELESSNESS: f64 = 0.5;
-/// Under the bias used in play, a search would hand the priors back as they are.
-const TUNING: Tuning = Tuning {
-    exploration: 0.0,
-    bias: 0.7,
-    rave_initial: 2.0,
-    rave_final: 800.0,
-    expand_after: 10.0,
-    study_after: 600.0,
-};
+pub const SIZES: [usize; 6] = [11, 9, 11, 8, 11, 10];
+/// A player whose chances are above this is more often careless, and moves as a playout would.
+/// That keeps games close, and shows how to answer the weak moves that a search is full of.
+const COMFORTABLE: f32 = 0.7;
+const CARELESSNESS: [f64; 2] = [0.02, 0.1];
+/// A game goes on through this many proved positions, since a search meets those too.
+const PROVED_POSITIONS: usize = 4;
+/// How much of a position's value comes from the rest of the game rather than from its own search.
+const HINDSIGHT: f32 = 0.85;
 
-/// Plays from a random first move until the winner is proved, and adds each position to `samples`.
-pub fn play(
-    board: &Board<u128>,
-    weights: &Weights,
-    simulations: u64,
-    rng: &mut Rng,
-    samples: &mut Vec<Sample>,
-) {
-    let setting = Setting { board, weights, tuning: TUNING, rules: Rules::ALL };
-    let mut analyst = Analyst::new(board, Rules::ALL);
+/// How a generation, counted from 0, searches. The first ones lean on playouts and RAVE, until the
+/// network knows better. Flat priors keep it from learning only what it already believes.
+pub fn tuning(generation: usize) -> Tuning {
+    let study_after = 1e6;
+    match generation {
+        0..8 => Tuning {
+            trust: 0.1 * generation.saturating_sub(1) as f32,
+            sharpness: 0.5,
+            exploration: 0.0,
+            bias: 1.5,
+            rave_initial: 2.0,
+            rave_final: 200.0,
+            expand_after: if generation < 2 { 20.0 } else { 6.0 },
+            revision: 0.0,
+            study_after,
+        },
+        _ => Tuning {
+            trust: 0.9,
+            sharpness: 0.75,
+            exploration: 0.6,
+            bias: 0.0,
+            rave_initial: 0.2,
+            rave_final: 2.0,
+            expand_after: 2.0,
+            revision: 1.0,
+            study_after,
+        },
+    }
+}
+
+/// Plays one game from a random opening, and adds each position to `samples`.
+pub fn play(setting: Setting<u128>, simulations: u64, rng: &mut Rng, samples: &mut Vec<Sample>) {
+    let Setting { board, weights, .. } = setting;
     let budget = &mut Budget::new(None);
     let mut playout = Playout::new(board, &weights.playouts, Position::EMPTY);
-    let mut last = rng.random_range(0..board.cells() as u32) as usize;
-    let mut tree = Tree::new(setting, Position::EMPTY, None);
-    loop {
-        tree = Tree::new(setting, tree.position.after(last), Some(tree));
-        tree.study_root(setting, budget);
+    let (mut position, mut last) = (Position::EMPTY, 0);
+    for _ in 0..[1, 1, 2, 3][rng.random_range(0..4u32) as usize] {
+        last = random_move(board, &position, rng);
+        position = position.after(last);
+    }
+    // Each position, and whether the game went on from it as its search advised.
+    let (mut game, mut tree, mut proved) = (Vec::new(), None, 0);
+    while proved < PROVED_POSITIONS && board.winning_cells(&position, position.mover) == 0 {
+        let old = tree.take();
+        let tree = tree.insert(Tree::new(setting, position, old));
+        // Connections prove nothing so early.
+        if game.len() >= board.size {
+            tree.study_root(setting, budget);
+        }
         tree.grow(setting, simulations, 1, rng, budget);
         let moves = lock(&tree.root.moves);
-        let Some(best) = moves.favorite().filter(|_| moves.wins_for_sure.is_none()) else { return };
-        let total = moves.visits.iter().sum::<f32>().max(1.0);
-        let visited = moves.cells.iter().zip(&moves.visits).filter(|&(_, &visits)| visits > 0.0);
-        let shares = visited.map(|(&cell, visits)| (cell.into(), visits / total)).collect();
-        let filled = analyst.fill(tree.position).position;
-        if let Verdict::Open { moves, .. } = analyst.glance(&filled) {
-            samples.push(Sample {
-                size: board.size,
-                position: tree.position,
-                filled,
-                last,
-                moves,
-                currents: None,
-                shares,
-            });
-        }
-        last = if moves.wins[best] > COMFORTABLE * moves.visits[best]
-            && rng.random_bool(CARELESSNESS)
-        {
-            playout.first_move(&tree.position, last, rng)
-        } else {
-            moves.cells[best].into()
-        };
+        let (value, best, shares) = findings(&moves);
+        let advised =
+            best.filter(|_| !rng.random_bool(CARELESSNESS[usize::from(value > COMFORTABLE)]));
+        proved += usize::from(moves.wins_for_sure.is_some());
+        let sample = Sample { size: board.size, position, last, value, shares, study: None };
+        game.push((sample, advised.is_some() && moves.wins_for_sure.is_none()));
+        last = advised.unwrap_or_else(|| playout.first_move(&position, last, rng));
+        position = position.after(last);
     }
+    let mut next: Option<f32> = None;
+    for (mut sample, advised) in game.into_iter().rev() {
+        if let Some(next) = next.filter(|_| advised) {
+            sample.value += HINDSIGHT * (1.0 - next - sample.value);
+        }
+        next = Some(sample.value);
+        samples.push(sample);
+    }
+}
+
+pub fn random_move(board: &Board<u128>, position: &Position<u128>, rng: &mut Rng) -> usize {
+    let empty: Vec<usize> = board.empty(position).ones().collect();
+    empty[rng.random_range(0..empty.len() as u32) as usize]
+}
+
+/// The mover's chances, the best move, and each move's share of the search.
+fn findings(moves: &Moves<u128>) -> (f32, Option<usize>, Vec<(usize, f32)>) {
+    let (None, Some(best)) = (moves.wins_for_sure, moves.favorite()) else {
+        let wins = f32::from(moves.wins_for_sure == Some(true));
+        return (wins, moves.key, moves.key.iter().map(|&key| (key, 1.0)).collect());
+    };
+    let total: f32 = moves.visits.iter().sum();
+    let visited = moves.cells.iter().zip(&moves.visits).filter(|&(_, &visits)| visits > 0.0);
+    let shares = visited.map(|(&cell, visits)| (cell.into(), visits / total)).collect();
+    ((moves.wins[best] + 0.5) / (moves.visits[best] + 1.0), Some(moves.cells[best].into()), shares)
 }

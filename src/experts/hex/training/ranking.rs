@@ -1,20 +1,21 @@
-//! Fits the network of the priors.
+//! Fits the network that orders the solver's moves.
 
 use rand::RngExt;
 
 use super::adam::Adam;
 use super::sample::Sample;
 use crate::experts::hex::board::{Board, Cells};
-use crate::experts::hex::priors::{self, HIDDEN, OUTPUT, Priors, View};
+use crate::experts::hex::network::softmax;
+use crate::experts::hex::ranking::{self, HIDDEN, OUTPUT, Ranker, View};
 use crate::games::Rng;
 
-pub struct Network {
+pub struct Ranking {
     pub weights: Vec<f32>,
 }
 
-impl Network {
+impl Ranking {
     pub fn new(rng: &mut Rng) -> Self {
-        Self { weights: (0..priors::WEIGHTS).map(|_| rng.random_range(-0.1..0.1)).collect() }
+        Self { weights: (0..ranking::WEIGHTS).map(|_| rng.random_range(-0.1..0.1)).collect() }
     }
 
     pub fn fit(&mut self, adam: &Adam, boards: &[Board<u128>], samples: &[&Sample], rng: &mut Rng) {
@@ -26,7 +27,7 @@ impl Network {
     }
 
     pub fn loss(&self, boards: &[Board<u128>], samples: &[&Sample]) -> f32 {
-        let (eyes, mut unused) = (eyes(boards), vec![0.0; priors::WEIGHTS]);
+        let (eyes, mut unused) = (eyes(boards), vec![0.0; ranking::WEIGHTS]);
         let losses = samples.iter().map(|sample| {
             learn(
                 &boards[sample.size - 1],
@@ -41,33 +42,33 @@ impl Network {
 }
 
 /// Networks without weights, which serve only to list their inputs.
-fn eyes(boards: &[Board<u128>]) -> Vec<Priors<'static, u128>> {
-    boards.iter().map(|board| Priors::new(board, &[])).collect()
+fn eyes(boards: &[Board<u128>]) -> Vec<Ranker<'static, u128>> {
+    boards.iter().map(|board| Ranker::new(board, &[])).collect()
 }
 
 /// Adds the gradient of the cross-entropy on one sample, and returns that cross-entropy.
 fn learn(
     board: &Board<u128>,
-    eye: &Priors<u128>,
+    eye: &Ranker<u128>,
     weights: &[f32],
     sample: &Sample,
     gradient: &mut [f32],
 ) -> f32 {
     let (rows, gradient) = (weights.as_chunks::<HIDDEN>().0, gradient.as_chunks_mut::<HIDDEN>().0);
-    let (view, moves) =
-        (View::new(board, sample.filled, Some(sample.last), sample.currents.clone()), sample.moves);
+    let (moves, currents) = sample.study.clone().expect("the solver studied its samples");
+    let view = View::new(board, sample.position, Some(sample.last), currents);
     let hidden_of = |cell| {
         let mut hidden = [0.0; HIDDEN];
-        eye.inputs(&view, cell, |input| priors::add(&mut hidden, &rows[input]));
+        eye.inputs(&view, cell, |input| ranking::add(&mut hidden, &rows[input]));
         hidden
     };
     let hiddens: Vec<_> = moves.ones().map(hidden_of).collect();
     let mut chances: Vec<f32> = moves
         .ones()
         .zip(&hiddens)
-        .map(|(cell, hidden)| view.head_start(cell) + priors::output(hidden, &rows[OUTPUT]))
+        .map(|(cell, hidden)| view.head_start(cell) + ranking::output(hidden, &rows[OUTPUT]))
         .collect();
-    priors::softmax(&mut chances);
+    softmax(&mut chances);
 
     let mut targets = [0.0; 128];
     sample.shares.iter().for_each(|&(cell, share)| targets[cell] = share);
@@ -77,10 +78,10 @@ fn learn(
     for ((cell, hidden), chance) in moves.ones().zip(hiddens).zip(chances) {
         loss -= targets[cell] * chance.max(1e-9).ln();
         let error = covered * chance - targets[cell];
-        priors::add(&mut gradient[OUTPUT], &hidden.map(|sum| error * sum.max(0.0)));
+        ranking::add(&mut gradient[OUTPUT], &hidden.map(|sum| error * sum.max(0.0)));
         let slopes =
             std::array::from_fn(|unit| f32::from(hidden[unit] > 0.0) * error * rows[OUTPUT][unit]);
-        eye.inputs(&view, cell, |input| priors::add(&mut gradient[input], &slopes));
+        eye.inputs(&view, cell, |input| ranking::add(&mut gradient[input], &slopes));
     }
     loss
 }

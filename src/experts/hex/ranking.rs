@@ -1,11 +1,11 @@
-//! How promising each move looks, by a network with one hidden layer.
+//! The solver's order of moves, by a network with one hidden layer.
 //!
 //! For each move it sees the stones and the last move within four steps, the place on the board,
-//! and how far the cell lies off each side's shortest path. The second player sees the board
-//! transposed, so that one set of weights serves both. The solver has weights of its own, which
-//! also see the electric current through the cell.
+//! how far the cell lies off each side's shortest path, and the electric current through it. The
+//! second player sees the board transposed, so that one set of weights serves both.
 
 use super::board::{Board, Cells, Position};
+use super::network::softmax;
 
 pub const HIDDEN: usize = 32;
 const RADIUS: usize = 4;
@@ -37,7 +37,7 @@ pub struct View<B> {
     position: Position<B>,
     last: Option<usize>,
     detours: [Vec<u8>; 2],
-    currents: Option<[Vec<u8>; 2]>,
+    currents: [Vec<u8>; 2],
 }
 
 impl<B: Cells> View<B> {
@@ -45,7 +45,7 @@ impl<B: Cells> View<B> {
         board: &Board<B>,
         position: Position<B>,
         last: Option<usize>,
-        currents: Option<[Vec<u8>; 2]>,
+        currents: [Vec<u8>; 2],
     ) -> Self {
         Self {
             position,
@@ -55,14 +55,12 @@ impl<B: Cells> View<B> {
         }
     }
 
-    /// The logit that the network corrects: that of the product of the two currents, if known.
+    /// The logit that the network corrects: that of the product of the two currents.
     #[inline(always)]
     pub fn head_start(&self, cell: usize) -> f32 {
-        let steps =
-            |[own, opposing]: &[Vec<u8>; 2]| own[cell].min(FAINT) + opposing[cell].min(FAINT);
-        self.currents
-            .as_ref()
-            .map_or(0.0, |currents| -f32::from(steps(currents)) * std::f32::consts::LN_2 / 2.0)
+        let [own, opposing] = &self.currents;
+        let steps = own[cell].min(FAINT) + opposing[cell].min(FAINT);
+        -f32::from(steps) * std::f32::consts::LN_2 / 2.0
     }
 }
 
@@ -76,7 +74,7 @@ pub fn grades(shares: Vec<f32>) -> Vec<u8> {
 }
 
 /// The network on a board of one size.
-pub struct Priors<'a, B: Cells> {
+pub struct Ranker<'a, B: Cells> {
     rows: &'a [[f32; HIDDEN]],
     /// By cell: the cells within [`RADIUS`].
     windows: Vec<B>,
@@ -86,7 +84,7 @@ pub struct Priors<'a, B: Cells> {
     lines: Vec<[usize; 2]>,
 }
 
-impl<'a, B: Cells> Priors<'a, B> {
+impl<'a, B: Cells> Ranker<'a, B> {
     pub fn new(board: &Board<B>, weights: &'a [f32]) -> Self {
         let size = board.size;
         let cells = || (0..board.cells()).map(|cell| [cell / size, cell % size]);
@@ -137,10 +135,8 @@ impl<'a, B: Cells> Priors<'a, B> {
         active(PLACE + row * LINES + column);
         let detour = |side: usize| usize::from(detours[side][cell]).min(DETOURS - 1);
         active(DETOUR + detour(mover) * DETOURS + detour(mover ^ 1));
-        if let Some([own, opposing]) = currents {
-            active(CURRENT + usize::from(own[cell]));
-            active(CURRENT + CURRENTS + usize::from(opposing[cell]));
-        }
+        active(CURRENT + usize::from(currents[0][cell]));
+        active(CURRENT + CURRENTS + usize::from(currents[1][cell]));
     }
 }
 
@@ -160,11 +156,4 @@ pub fn output(hidden: &[f32; HIDDEN], weights: &[f32; HIDDEN]) -> f32 {
         sums[unit % 4] += if sum > 0.0 { sum } else { 0.0 } * weight;
     }
     sums.iter().sum()
-}
-
-pub fn softmax(logits: &mut [f32]) {
-    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
-    logits.iter_mut().for_each(|logit| *logit = (*logit - highest).exp());
-    let scale = logits.iter().sum::<f32>().recip();
-    logits.iter_mut().for_each(|logit| *logit *= scale);
 }
