@@ -10,15 +10,14 @@ from __future__ import annotations
 
 import argparse
 import statistics
-import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
-from itertools import permutations, product
+from itertools import product
 
-import pyspiel
 from harness import print_table
-from linkstone import AlphaBetaBot, ExpertBot, GameBoard, InvalidMoveError, MctsBot, Record, match
+from linkstone import AlphaBetaBot, ExpertBot, GameBoard, MctsBot, Record, match
+from matches import points_of, tally, thinking_times
+from opponents import OpenSpielMcts
 
 SECONDS = 0.02
 BOARDS = {"8 rows, 9 columns, four": (8, 9, 4), "10×10, five": (10, 10, 5)}
@@ -26,54 +25,10 @@ OPPONENTS = ["open_spiel's MCTS", "`MctsBot`", "`AlphaBetaBot`"]
 GAMES_AT_ONCE = 10
 
 
-class OpenSpielMcts:
-    """open_spiel's C++ MCTS with its solver on. It counts simulations, so we keep adjusting their
-    number to the time."""
-
-    def __init__(self, rows: int, columns: int, num_to_win: int, seconds: float, seed: int) -> None:
-        size = {"rows": rows, "columns": columns, "x_in_row": num_to_win}
-        self.game = pyspiel.load_game("connect_four", size)
-        self.evaluator = pyspiel.RandomRolloutEvaluator(n_rollouts=1, seed=seed)
-        self.seconds, self.seed, self.rate = seconds, seed, 20_000.0
-        self.history: list[int] = []
-
-    def __call__(self, state: GameBoard) -> int:
-        peer = self.game.new_initial_state()
-        self.history = extended(self.history, state) or extended([], state)
-        assert len(self.history) == state.ply
-        for column in self.history:
-            peer.apply_action(column)
-        simulations = round(self.rate * self.seconds)
-        bot = pyspiel.MCTSBot(
-            self.game, self.evaluator, 2.0, simulations, 1000, True, self.seed, False
-        )
-        start = time.process_time()
-        root = bot.mcts_search(peer)
-        if root.explore_count >= simulations:  # It stops early once it has solved the position.
-            self.rate = simulations / (time.process_time() - start)
-        return root.best_child().action
-
-
-def extended(history: list[int], state: GameBoard) -> list[int]:
-    """`history` and up to three more moves that lead to `state`, or an empty list.
-
-    open_spiel cannot be given a board, only moves.
-    """
-    heights = [sum(map(bool, column)) for column in zip(*state.grid(), strict=True)]
-    more = [c for c, height in enumerate(heights) for _ in range(height - history.count(c))]
-    if len(more) == state.ply - len(history) <= 3:
-        empty = GameBoard(*state.shape, state.num_to_win)
-        for order in permutations(more):
-            with suppress(InvalidMoveError):
-                if empty.after_moves([*history, *order]) == state:
-                    return [*history, *order]
-    return []
-
-
 def play_games(board: str, opponent: str, games: int, seed: int) -> list[Record]:
     size = BOARDS[board]
     bots = [
-        OpenSpielMcts(*size, 10 * SECONDS, seed),
+        OpenSpielMcts(10 * SECONDS, seed),
         MctsBot(seconds=SECONDS, seed=seed),
         AlphaBetaBot(seconds=SECONDS),
     ]
@@ -82,12 +37,7 @@ def play_games(board: str, opponent: str, games: int, seed: int) -> list[Record]
 
 
 def median_ms(records: list[Record], name: str) -> str:
-    times = [
-        seconds
-        for record in records
-        for seconds in record.info["seconds"][record.players.index(name) :: 2]
-        if seconds
-    ]
+    times = [seconds for record in records for seconds in thinking_times(record, name)]
     return f"{1000 * statistics.median(times):.0f} ms"
 
 
@@ -101,8 +51,7 @@ def rows(options: argparse.Namespace) -> Iterator[tuple[object, ...]]:
                 pool.submit(play_games, board, opponent, n, seed) for seed, n in enumerate(sizes)
             ]
             records = [record for job in jobs for record in job.result()]
-            winners = [record.won_by and record.players[record.won_by - 1] for record in records]
-            wins, draws, losses = map(winners.count, ("expert", None, "other"))
+            wins, draws, losses = tally([points_of(record, "expert") for record in records])
             points = f"{(wins + draws / 2) / len(records):.1%}"
             times = median_ms(records, "expert"), median_ms(records, "other")
             yield board, opponent, f"{wins}, {draws}, {losses}", points, *times

@@ -1,4 +1,4 @@
-"""What the benchmarks share: fair timing, and a table that names the machine."""
+"""What the benchmarks share: fair timing, intervals, and a table that names the machine."""
 
 from __future__ import annotations
 
@@ -8,6 +8,18 @@ import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+
+INSTRUCTIONS_CAP = "LINKSTONE_INSTRUCTIONS"
+# The vector instructions that bear on our speed, by their flags in /proc/cpuinfo.
+INSTRUCTIONS = {
+    "avx2": "AVX2",
+    "avx_vnni": "AVX-VNNI",
+    "avx512f": "AVX-512",
+    "avx512_vnni": "AVX-512 VNNI",
+    "asimd": "NEON",
+    "asimddp": "NEON dot product",
+}
+Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 
 def rates(*jobs: Callable[[], float], seconds: float = 0.2, rounds: int = 5) -> list[float]:
@@ -26,13 +38,34 @@ def rates(*jobs: Callable[[], float], seconds: float = 0.2, rounds: int = 5) -> 
     return [statistics.median(column) for column in zip(*turns, strict=True)]
 
 
+def share_cells(points: float, trials: int) -> tuple[str, str]:
+    """A share and Wilson's 95% interval, for a table. Draws make it a little too wide."""
+    centre = (points + Z_95**2 / 2) / (trials + Z_95**2)
+    margin = Z_95 * (points * (trials - points) / trials + Z_95**2 / 4) ** 0.5 / (trials + Z_95**2)
+    return f"{points / trials:.1%}", f"{max(centre - margin, 0):.0%} to {centre + margin:.0%}"
+
+
+def environment_importing(folder: Path) -> dict[str, str]:
+    """The environment for a Python that must import the `linkstone` package in `folder`."""
+    if not (folder / "linkstone" / "__init__.py").exists():
+        # That Python would silently import the installed package instead.
+        raise SystemExit(f"{folder} holds no linkstone package")
+    return {**os.environ, "PYTHONPATH": str(folder), "OPENBLAS_NUM_THREADS": "1"}
+
+
 def machine() -> str:
-    """The processor and Python that the figures come from."""
+    """The processor, instructions and Python that the figures come from."""
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    models = (line.partition(": ")[2] for line in lines if line.startswith("model name"))
-    processor = next(models, platform.processor())
-    return f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    facts = {name.strip(): fact for name, _, fact in (line.partition(": ") for line in lines)}
+    processor = facts.get("model name", platform.processor() or platform.machine())
+    flags = facts.get("flags", facts.get("Features", "")).split()
+    instructions = ", ".join(name for flag, name in INSTRUCTIONS.items() if flag in flags)
+    instructions = instructions or "instructions unknown"
+    if cap := os.environ.get(INSTRUCTIONS_CAP):
+        instructions += f"; {INSTRUCTIONS_CAP}={cap}"
+    python = platform.python_version()
+    return f"{processor} ({instructions}), {os.cpu_count()} cores, Python {python}"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -7,13 +7,12 @@ turns, each run in a Python of its own, and the best time of each counts.
 from __future__ import annotations
 
 import argparse
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 import linkstone
-from harness import print_table
+from harness import environment_importing, print_table
 
 SETUP = """
 import random, time
@@ -49,7 +48,7 @@ WORK = {
 
 def seconds(folder: Path, work: str, clock: str) -> float:
     code = f"{SETUP}\nbegan = time.{clock}()\n{work}\nprint(time.{clock}() - began)"
-    environment = {**os.environ, "PYTHONPATH": str(folder), "OPENBLAS_NUM_THREADS": "1"}
+    environment = environment_importing(folder)
     return float(subprocess.check_output([sys.executable, "-Wignore", "-c", code], env=environment))
 
 
