@@ -2,7 +2,7 @@
 
 pub mod drop;
 pub mod hex;
-mod network;
+pub mod network;
 mod pool;
 mod solver;
 

@@ -28,6 +28,20 @@ pub fn has_avx512() -> bool {
     is_x86_feature_detected!("avx512f")
 }
 
+/// Whether it has AVX-512 for bytes, and VNNI to multiply them.
+#[cfg(target_arch = "x86_64")]
+pub fn has_avx512_vnni() -> bool {
+    is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512vnni")
+}
+
+/// Whether NEON can multiply bytes four at a time, as on every Arm Mac.
+#[cfg(target_arch = "aarch64")]
+pub fn has_dotprod() -> bool {
+    std::arch::is_aarch64_feature_detected!("dotprod")
+}
+
 /// Runs `work`, compiled for AVX2 too if `simd` allows and the processor has it. Only what is inlined
 /// gains, so mark the closure and what it calls `#[inline(always)]`.
 #[inline(always)]

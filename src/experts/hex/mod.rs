@@ -30,33 +30,30 @@ pub mod analysis;
 mod board;
 mod endings;
 mod knowledge;
+mod learned;
 mod player;
 mod side;
 mod solver;
-#[cfg(feature = "training")]
-pub mod training;
 mod weights;
 
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+#[cfg(feature = "training")]
+pub use learned::SUBJECT;
 pub use player::Expert;
 pub use player::tuning::Tuning;
 pub use solver::HexSolver;
 pub use weights::Weights;
 
 use crate::search::Budget;
+use crate::system::lock;
 
 /// `budget`, less the time that it takes to free the connections of a large board.
 fn with_time_to_clear_up<'a>(budget: &Budget<'a>, size: usize) -> Budget<'a> {
     let most =
         if size > 11 { Duration::from_micros(20) * (size * size) as u32 } else { Duration::ZERO };
     budget.portion(budget.remaining().map_or(Duration::MAX, |time| time - most.min(time / 4)))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

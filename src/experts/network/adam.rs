@@ -15,6 +15,7 @@ pub struct Moments {
 }
 
 impl Moments {
+    /// The moments of this many weights, before any step.
     pub fn new(weights: usize) -> Self {
         Self { moments: vec![[0.0; 2]; weights], unfilled: [1.0; 2] }
     }
@@ -37,9 +38,13 @@ impl Moments {
 
 /// The settings of one fit, with weight decay and a rate that falls to zero.
 pub struct Adam {
+    /// How often each sample is seen, on average.
     pub epochs: usize,
+    /// The samples in a step.
     pub batch: usize,
+    /// The rate of the first step.
     pub rate: f32,
+    /// How hard each weight is pulled towards zero.
     pub decay: f32,
 }
 

@@ -1,0 +1,105 @@
+//! Hex as the network and its search see it: filled positions, without their vulnerable moves.
+
+pub mod inputs;
+
+use super::board::{Board, Cells, HexPosition};
+use super::knowledge::{Analyst, Pruning, Verdict};
+use crate::experts::network::game::{Cell, Features, Game, Knowledge};
+use crate::search::Budget;
+
+/// Hex on one board.
+pub struct HexGame<'a, B: Cells>(Analyst<'a, B>);
+
+impl<'a, B: Cells> HexGame<'a, B> {
+    pub fn new(board: &'a Board<B>, rules: Pruning) -> Self {
+        Self(Analyst::new(board, rules))
+    }
+}
+
+impl<B: Cells> Clone for HexGame<'_, B> {
+    fn clone(&self) -> Self {
+        Self::new(self.0.board, self.0.rules)
+    }
+}
+
+impl<B: Cells> From<Verdict<B>> for Knowledge {
+    fn from(verdict: Verdict<B>) -> Self {
+        match verdict {
+            Verdict::Won { key, .. } => {
+                Self::Proved { result: 1, keys: key.map(|key| key as Cell).into_iter().collect() }
+            }
+            Verdict::Lost { .. } => Self::Proved { result: -1, keys: Vec::new() },
+            Verdict::Open { moves, .. } => {
+                let mut cells = Vec::with_capacity(moves.count() as usize);
+                cells.extend(moves.ones().map(|cell| cell as Cell));
+                Self::Open(cells)
+            }
+        }
+    }
+}
+
+impl<B: Cells> Game for HexGame<'_, B> {
+    type Position = HexPosition<B>;
+
+    fn after(&self, position: &HexPosition<B>, cell: Cell) -> HexPosition<B> {
+        position.after(cell.into())
+    }
+
+    fn simplify(&mut self, position: HexPosition<B>) -> HexPosition<B> {
+        self.0.fill(position).position
+    }
+
+    fn examine(&mut self, position: &HexPosition<B>) -> Knowledge {
+        self.0.fill_verdict(position).into()
+    }
+
+    fn describe(&mut self, position: &HexPosition<B>, features: &mut Features) {
+        inputs::describe(&self.0, position, features);
+    }
+
+    /// Virtual connections prove the position, or leave only its mustplay region.
+    fn prove(&mut self, position: &HexPosition<B>, ranked: Vec<Cell>, budget: &mut Budget) -> Knowledge {
+        let analyst = &mut self.0;
+        let mut ranked: Vec<usize> = ranked.into_iter().map(usize::from).collect();
+        analyst.fill(*position);
+        // With so few stones nothing connects, and the search would be at its slowest.
+        let stones = (position.stones[0] | position.stones[1]).count() as usize;
+        if stones + 12 >= 2 * analyst.board.size {
+            match analyst.connection_verdict(position, &mut || budget.check().is_err()) {
+                Verdict::Open { moves, .. } => ranked.retain(|&cell| moves.holds(cell)),
+                proof => return proof.into(),
+            }
+        }
+        analyst.drop_dominated(position, &mut ranked);
+        Knowledge::Open(ranked.into_iter().map(|cell| cell as Cell).collect())
+    }
+}
+
+#[cfg(feature = "training")]
+mod teaching {
+    use super::*;
+    use crate::experts::network::training::Subject;
+    use crate::experts::network::training::self_play::{self, Teachable};
+
+    /// Hex, for the trainer. A plan names a board by its size.
+    pub const SUBJECT: Subject = Subject { taps: inputs::TAPS[0].len(), board };
+
+    fn board(name: &str) -> Option<Box<dyn self_play::Board>> {
+        let size = name.parse().ok().filter(|size| (4..=26).contains(size))?;
+        Some(narrowest!(size, B => {
+            Box::new(HexGame::new(Box::leak(Box::new(Board::<B>::new(size))), Pruning::ALL))
+        }))
+    }
+
+    impl<B: Cells> Teachable for HexGame<'_, B> {
+        fn start(&self) -> HexPosition<B> {
+            HexPosition::EMPTY
+        }
+
+        fn mirror(&self, cell: Cell) -> Cell {
+            self.0.board.cells() as Cell - 1 - cell
+        }
+    }
+}
+#[cfg(feature = "training")]
+pub use teaching::SUBJECT;

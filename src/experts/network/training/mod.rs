@@ -1,0 +1,147 @@
+//! Learns a network from self-play, starting from nothing.
+//!
+//! Each generation plays games with the weights so far, and then fits them to the latest games. No step
+//! looks at a clock, so a plan repeats exactly, on any number of threads and however often it is resumed.
+
+mod backward;
+mod growth;
+mod gumbel;
+mod learner;
+mod muon;
+pub mod plan;
+mod record;
+pub(in crate::experts) mod self_play;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rand::{Rng as _, SeedableRng};
+
+use self::backward::Reversible;
+use self::learner::{Learner, Sample};
+use self::plan::Stage;
+use self::record::Record;
+use self::self_play::Board;
+use super::Weights;
+use crate::error::{Error, Result};
+use crate::games::Rng;
+
+/// The losses are measured on this many new positions at most.
+const MEASURED: usize = 1000;
+
+/// A game that can be learned.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    /// How many cells its convolutions read.
+    pub(in crate::experts) taps: usize,
+    /// The board of a name in a plan.
+    pub(in crate::experts) board: fn(&str) -> Option<Box<dyn Board>>,
+}
+
+/// What a generation leaves behind.
+pub struct Checkpoint {
+    /// The file of the weights.
+    pub weights: Vec<u8>,
+    /// The file of its games.
+    pub games: Vec<u8>,
+    /// How many positions those have.
+    pub positions: usize,
+    /// The losses on their moves and values, before it learned from them.
+    pub losses: [f32; 2],
+}
+
+/// A run of training.
+pub struct Trainer {
+    subject: Subject,
+    learners: Vec<Learner>,
+    weights: Option<Weights>,
+    /// For each generation so far, the names of its boards and its games.
+    history: Vec<(Vec<String>, Vec<Record>)>,
+}
+
+impl Trainer {
+    /// A run that has learned nothing yet.
+    pub fn new(subject: Subject, threads: usize) -> Self {
+        let learners = (0..threads.max(1)).map(|_| Learner::new(subject)).collect();
+        Self { subject, learners, weights: None, history: Vec::new() }
+    }
+
+    /// Takes the files of a [`Checkpoint`] as the next generation, in place of running it.
+    pub fn resume(&mut self, stage: &Stage, weights: &[u8], games: &[u8]) -> Result<()> {
+        let (weights, games) = (Weights::from_bytes(weights, self.subject.taps)?, record::read(games)?);
+        self.weights = Some(weights);
+        self.history.push((stage.boards.clone(), games));
+        Ok(())
+    }
+
+    /// Runs the next generation.
+    pub fn advance(&mut self, stage: &Stage) -> Result<Checkpoint> {
+        if let Some(name) = stage.boards.iter().find(|name| (self.subject.board)(name).is_none()) {
+            return Err(Error::Invalid(format!("{name:?} is not a board that this game trains on")));
+        }
+        let rng = &mut Rng::seed_from_u64(self.history.len() as u64);
+        let fresh = growth::random(stage.channels, stage.blocks, self.subject.taps, rng);
+        let old = self.weights.clone().unwrap_or_else(|| fresh.clone());
+        let mut weights = growth::grown(&old, fresh);
+
+        let (model, seed) = (Reversible::new(old), rng.next_u64());
+        let games = share_out(&mut self.learners, stage.games, |learner, game| {
+            let (board, rng) = (game % stage.boards.len(), &mut Rng::seed_from_u64(seed ^ game as u64));
+            Record { board, ..learner.board(&stage.boards[board]).play(&model.network, stage, rng) }
+        });
+        let file = record::write(&games);
+        self.history.push((stage.boards.clone(), games));
+
+        let new = samples(&self.history[self.history.len() - 1..]);
+        let measured = new.iter().step_by(new.len().div_ceil(MEASURED).max(1));
+        let count = measured.len() as f32;
+        let losses = measured.fold([0.0; 2], |sums, &sample| {
+            let losses = self.learners[0].learn(&model, sample, None, rng);
+            [0, 1].map(|kind| sums[kind] + losses[kind] / count)
+        });
+
+        let window = samples(&self.history[self.history.len().saturating_sub(stage.window)..]);
+        if window.is_empty() {
+            return Err(Error::Invalid("the generations in the window played no games".into()));
+        }
+        let effort = (1000 * stage.thousands, stage.rate);
+        learner::fit(&mut self.learners, &mut weights, &window, effort, rng);
+        // The next generation starts from the file, as it does when a run is resumed.
+        let weights = weights.to_bytes();
+        self.weights = Some(Weights::from_bytes(&weights, self.subject.taps)?);
+        Ok(Checkpoint { weights, games: file, positions: new.len(), losses })
+    }
+}
+
+fn samples(history: &[(Vec<String>, Vec<Record>)]) -> Vec<Sample<'_>> {
+    let mut samples = Vec::new();
+    for (boards, games) in history {
+        for game in games {
+            let name = boards[game.board].as_str();
+            samples.extend((0..game.targets.len()).map(|index| (name, game, index)));
+        }
+    }
+    samples
+}
+
+/// The results of `count` jobs, in order. Each learner has a thread, which takes the next job when free.
+fn share_out<T: Send>(
+    learners: &mut [Learner],
+    count: usize,
+    job: impl Fn(&mut Learner, usize) -> T + Sync,
+) -> Vec<T> {
+    let next = AtomicUsize::new(0);
+    let work = |learner: &mut Learner| {
+        let jobs = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        let jobs = jobs.take_while(|&index| index < count);
+        jobs.map(|index| (index, job(learner, index))).collect::<Vec<_>>()
+    };
+    let (own, others) = learners.split_first_mut().expect("there is a thread");
+    let mut results = std::thread::scope(|scope| {
+        let helpers: Vec<_> = others.iter_mut().map(|other| scope.spawn(|| work(other))).collect();
+        let mut results = work(own);
+        results.extend(helpers.into_iter().flat_map(|helper| helper.join().expect("no job panics")));
+        results
+    });
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
