@@ -12,7 +12,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use linkstone::experts::network::training::{Checkpoint, Trainer, plan};
-use linkstone::experts::hex;
+use linkstone::experts::{drop, hex};
 
 const USAGE: &str = "usage: train hex|drop PLAN FOLDER [THREADS]";
 
@@ -21,6 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [game, plan, folder, rest @ ..] = arguments.as_slice() else { return Err(USAGE.into()) };
     let subject = match game.as_str() {
         "hex" => hex::SUBJECT,
+        "drop" => drop::SUBJECT,
         _ => return Err(USAGE.into()),
     };
     let cores = std::thread::available_parallelism()?.get();

@@ -53,6 +53,7 @@ pub struct Solution {
 pub struct Solver {
     settings: Settings,
     drop: DropSolver,
+    drop_player: drop::Expert,
     hex: hex::HexSolver,
     hex_player: Option<hex::Expert>,
 }
@@ -77,12 +78,14 @@ impl Solver {
     /// A solver that has proved nothing yet. It takes memory only as it needs it.
     pub fn new(settings: Settings) -> Self {
         let hex = hex::HexSolver::new(settings.memory_mb << 20, settings.threads);
-        Self { settings, drop: DropSolver::new(settings), hex, hex_player: None }
+        let drop_player = drop::Expert::new(settings.threads);
+        Self { settings, drop: DropSolver::new(settings), drop_player, hex, hex_player: None }
     }
 
     /// Forgets all that was proved.
     pub fn clear(&mut self) {
         self.drop.clear();
+        self.drop_player = drop::Expert::new(self.settings.threads);
         self.hex.clear();
         self.hex_player = None;
     }
@@ -97,6 +100,7 @@ impl Solver {
     /// The position as the Hex engine takes it, once there is room for that to work on it.
     fn for_hex(&mut self, state: &Hex<impl HexBits>) -> Result<LargeHex> {
         self.drop = DropSolver::new(self.settings);
+        self.drop_player = drop::Expert::new(self.settings.threads);
         // It keeps what connects each pair of cells, which comes to 64 MB on the largest board.
         memory::claim(state.layout().area().pow(2) * 144)?;
         Ok(state.to_bits().expect("the widest set holds every size"))
@@ -140,7 +144,10 @@ impl Solver {
     ) -> Result<Search> {
         let threads = self.settings.threads;
         by_game!(self, state =>
-            drop: drop::choose(self.for_drop(), state, rng, budget, every_move),
+            drop: {
+                self.for_drop();
+                self.drop_player.choose(&mut self.drop, state, rng, budget, every_move)
+            },
             hex: {
                 let player = self.hex_player.get_or_insert_with(|| hex::Expert::new(threads));
                 player.search(state, rng, budget, keep_tree)?

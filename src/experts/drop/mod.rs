@@ -8,6 +8,7 @@ pub mod book;
 mod buckets;
 pub mod engine;
 mod general;
+mod learned;
 mod lookahead;
 mod player;
 mod solver;
@@ -15,7 +16,10 @@ pub mod table;
 pub mod value;
 mod windows;
 
-pub use player::choose;
+#[cfg(feature = "training")]
+pub use learned::SUBJECT;
+pub use learned::{TUNING, network, read_network};
+pub use player::Expert;
 pub use solver::DropSolver;
 
 #[cfg(test)]

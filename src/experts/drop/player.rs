@@ -1,43 +1,141 @@
 //! Our strongest play in drop games: perfect where the solver finishes, and a search elsewhere.
 
+use std::sync::Mutex;
+
 use rand::seq::SliceRandom;
 
+use super::learned::{self, Columns, DropBoard};
 use super::lookahead::Lookahead;
 use super::solver::{DropSolver, Solvable};
-
 use super::windows::WindowBoard;
 use crate::error::{Error, Result, Stop};
+use crate::experts::network::game::{Cell, Game};
+use crate::experts::network::graph::Graph;
+use crate::experts::network::search::Searcher;
+use crate::experts::network::thinking::ROOT;
+use crate::experts::network::{Network, Tuning};
 use crate::games::drop::{DropGame, Rules};
 use crate::games::{BoardGame, Move, Player, Rng};
 use crate::search::{Budget, Figures, Search};
+use crate::system::lock;
 
-/// Chooses a move in an unfinished game; `rng` decides between equals. With `every_move` the report
-/// values all the moves that time allows, and otherwise just the chosen one.
-pub fn choose(
-    solver: &mut DropSolver,
-    state: &impl Solvable,
-    rng: &mut Rng,
-    budget: &mut Budget,
-    every_move: bool,
-) -> Result<Search> {
-    let mut moves = state.legal_moves();
-    moves.shuffle(rng);
-    if state.winning_moves(state.to_move()).is_empty() {
-        // Where every move loses at once, a block at least makes the opponent find the other win.
-        let blocks = state.winning_moves(next_player(state));
-        moves.sort_by_key(|mv| !blocks.contains(mv));
+/// The network needs this much time for each cell of the board, which is some tens of simulations.
+const MICROS_PER_CELL: u128 = 40;
+
+/// Plays drop games, and keeps its graph from move to move.
+pub struct Expert {
+    threads: usize,
+    /// The shipped network is loaded only when a position needs it.
+    network: Option<&'static Network>,
+    tuning: Tuning,
+    graph: Option<(Rules, Mutex<Graph<Columns>>)>,
+}
+
+impl Expert {
+    /// A player with the shipped weights that searches on `threads` threads.
+    pub fn new(threads: usize) -> Self {
+        Self { threads, network: None, tuning: learned::TUNING, graph: None }
     }
-    if let Some(part) = part_for_solver(state, budget) {
-        match play_perfectly(solver, state, &moves, &mut budget.share(part), every_move) {
-            Err(Error::Stopped(Stop::OutOfTime)) => {}
-            result => return result,
+
+    /// A player with other weights or constants, for matches that compare them.
+    pub fn tuned(threads: usize, network: &'static Network, tuning: Tuning) -> Self {
+        Self { threads, network: Some(network), tuning, graph: None }
+    }
+
+    /// Chooses a move in an unfinished game; `rng` decides between equals. With `every_move` the
+    /// report values all the moves that time allows, and otherwise just the chosen one.
+    pub fn choose(
+        &mut self,
+        solver: &mut DropSolver,
+        state: &impl Solvable,
+        rng: &mut Rng,
+        budget: &mut Budget,
+        every_move: bool,
+    ) -> Result<Search> {
+        let mut moves = state.legal_moves();
+        moves.shuffle(rng);
+        if state.winning_moves(state.to_move()).is_empty() {
+            // Where every move loses at once, a block at least makes the opponent find the other win.
+            let blocks = state.winning_moves(next_player(state));
+            moves.sort_by_key(|mv| !blocks.contains(mv));
+        }
+        if let Some(part) = part_for_solver(state, budget) {
+            match play_perfectly(solver, state, &moves, &mut budget.share(part), every_move) {
+                Err(Error::Stopped(Stop::OutOfTime)) => {}
+                result => return result,
+            }
+        }
+        if suits_network(state.rules(), budget)
+            && let Some(search) = self.think(state.rules(), Columns::of(state), budget, every_move)?
+        {
+            return Ok(search);
+        }
+        match WindowBoard::new(state, budget) {
+            Ok(board) => Ok(Lookahead::new(board, budget)?.choose(&moves, every_move)?),
+            Err(Stop::OutOfTime) => Ok(Search::of_move(fallback_move(state))),
+            Err(stop) => Err(stop.into()),
         }
     }
-    match WindowBoard::new(state, budget) {
-        Ok(board) => Ok(Lookahead::new(board, budget)?.choose(&moves, every_move)?),
-        Err(Stop::OutOfTime) => Ok(Search::of_move(fallback_move(state))),
-        Err(stop) => Err(stop.into()),
+
+    /// The choice of the network's search. A position that it finds to be lost it leaves to
+    /// [`Lookahead`], which knows how to hold out longest.
+    fn think(
+        &mut self,
+        rules: Rules,
+        position: Columns,
+        budget: &mut Budget,
+        every_move: bool,
+    ) -> Result<Option<Search>, Stop> {
+        self.graph.take_if(|(held, _)| *held != rules);
+        let (_, graph) = self.graph.get_or_insert_with(|| (rules, Mutex::default()));
+        let network = self.network.unwrap_or_else(learned::network);
+        let mut searcher = Searcher::new(DropBoard::new(rules), network, self.tuning);
+        searcher.start_at(graph, position.clone(), budget);
+        let mut simulations = 0;
+        let open: Vec<Cell> = lock(graph)[ROOT].edges.iter().map(|edge| edge.cell).collect();
+        for &cell in open.iter().filter(|_| every_move) {
+            if budget.check().is_ok() {
+                searcher.simulate(graph, ROOT, Some(cell), budget);
+                budget.spend(DropBoard::NODES_PER_SIMULATION);
+                simulations += 1;
+            }
+        }
+        if every_move || open.len() > 1 {
+            simulations += searcher.think(graph, self.threads, budget);
+        }
+        if let Err(stop @ (Stop::Interrupted | Stop::OutOfMemory)) = budget.check() {
+            return Err(stop);
+        }
+
+        let (graph, board) = (&*lock(graph), &searcher.game);
+        let (root, nodes) = (&graph[ROOT], simulations * DropBoard::NODES_PER_SIMULATION);
+        let search = match (root.result, root.keys.first()) {
+            (None, _) => graph.report(nodes, |cell| board.column_of(cell)),
+            (Some(result), Some(&key)) => {
+                Search { value: result.into(), nodes, ..Search::of_move(board.column_of(key)) }
+            }
+            (Some(_), None) => return Ok(None),
+        };
+        let value_of = |cell: Cell| {
+            let value = match root.edges.iter().find(|edge| edge.cell == cell) {
+                _ if board.column_of(cell) == search.best => search.value,
+                _ if !every_move => return None,
+                _ if root.keys.contains(&cell) => search.value,
+                Some(edge) if edge.visits > 0 => graph.reported_value(edge).min(search.value),
+                // A move that the search has dropped loses, unless a win left it unexamined.
+                None if root.result != Some(1) => -1.0,
+                _ => return None,
+            };
+            Some((board.column_of(cell), value))
+        };
+        let moves = Figures::Values(board.landings(&position).filter_map(value_of).collect());
+        Ok(Some(Search { moves, ..search }))
     }
+}
+
+/// Whether the network's search is likely to beat [`Lookahead`] within `budget`.
+fn suits_network(rules: Rules, budget: &Budget) -> bool {
+    rules.players() == 2 && super::micros_left(budget) >= MICROS_PER_CELL * rules.shape().area() as u128
 }
 
 /// The part of `budget` that the solver gets, if it has a fair chance to finish.

@@ -8,9 +8,6 @@ use crate::games::hex::{Hex, HexBits, Layout};
 /// The steps from a cell to its neighbours, in order around it.
 pub const RING: [(isize, isize); 6] = [(0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0)];
 
-/// Lines are told apart up to five from either border.
-pub const LINES: usize = 11;
-
 /// A set of cells whose members index tables.
 pub trait Cells: HexBits {
     #[inline(always)]
@@ -98,13 +95,6 @@ impl<B: Cells> Board<B> {
 
     pub fn empty(&self, position: &HexPosition<B>) -> B {
         self.all & !(position.stones[0] | position.stones[1])
-    }
-
-    /// A row or a column as the networks see it: one of [`LINES`], of which the middle one stands for
-    /// all that are far from both borders.
-    pub fn line_class(&self, line: usize) -> usize {
-        let beyond = self.size - 1 - line;
-        if line > beyond { LINES - 1 - beyond.min(LINES / 2) } else { line.min(LINES / 2) }
     }
 
     /// The cell `step` away from `cell`, if that is on the board.

@@ -42,25 +42,12 @@ fn on_the_way<B: Cells>(
         .expect("the game is not over")
 }
 
-/// First moves that leave the game about even, for a player whose opponent may swap: near the
-/// acute corners, on the second row or the third.
-pub fn fair_openings(size: usize) -> Vec<usize> {
-    let near_corner = match size {
-        ..=2 => vec![size - 1],
-        3..=4 => vec![2 * size - 1],
-        _ => vec![2 * size - 3, 3 * size - 1],
-    };
-    near_corner.iter().flat_map(|&cell| [cell, size * size - 1 - cell]).collect()
-}
-
-/// Whether a first move on `cell` is probably strong enough to swap. On the solved boards the
-/// winning ones are the obtuse corners, the second row near them, and nearly all the rows between.
-pub fn worth_swapping(size: usize, cell: usize) -> bool {
-    let cell = cell.min(size * size - 1 - cell);
-    match (cell / size, cell % size) {
-        (0, column) => column == 0,
-        (1, column) => column <= 2,
-        (2, column) => column < size - 1,
-        _ => true,
+/// A first move that usually leaves the game about even, for a player whose opponent may swap: near an
+/// acute corner.
+pub fn fair_opening(size: usize) -> usize {
+    match size {
+        ..=2 => size - 1,
+        3..=4 => 2 * size - 1,
+        _ => 2 * size - 3,
     }
 }

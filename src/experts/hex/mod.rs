@@ -1,6 +1,6 @@
 //! What knows Hex: inferior cells, virtual connections, a solver and a player.
 //!
-//! `docs/hex-engine.md` describes the methods and how the weights are trained.
+//! `docs/hex-engine.md` describes the methods.
 
 /// Evaluates `$body` with `$bits` naming the narrowest set that holds a board of `$size`.
 macro_rules! narrowest {
@@ -34,7 +34,6 @@ mod learned;
 mod player;
 mod side;
 mod solver;
-mod weights;
 
 #[cfg(test)]
 mod tests;
@@ -43,13 +42,11 @@ use std::time::Duration;
 
 #[cfg(feature = "training")]
 pub use learned::SUBJECT;
+pub use learned::{TUNING, network, read_network};
 pub use player::Expert;
-pub use player::tuning::Tuning;
 pub use solver::HexSolver;
-pub use weights::Weights;
 
 use crate::search::Budget;
-use crate::system::lock;
 
 /// `budget`, less the time that it takes to free the connections of a large board.
 fn with_time_to_clear_up<'a>(budget: &Budget<'a>, size: usize) -> Budget<'a> {

@@ -59,6 +59,14 @@ pub enum Knowledge {
 pub trait Game {
     type Position: Clone + Eq + Hash + Send;
 
+    /// What a simulation takes from a budget of nodes.
+    const NODES_PER_SIMULATION: u64 = 1;
+
+    /// The memory that a position owns outside itself.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
     /// The position after a legal move.
     fn after(&self, position: &Self::Position, cell: Cell) -> Self::Position;
 
@@ -77,8 +85,10 @@ pub trait Game {
     /// most promising first.
     fn prove(
         &mut self,
-        position: &Self::Position,
+        _position: &Self::Position,
         ranked: Vec<Cell>,
-        budget: &mut Budget,
-    ) -> Knowledge;
+        _budget: &mut Budget,
+    ) -> Knowledge {
+        Knowledge::Open(ranked)
+    }
 }

@@ -39,13 +39,14 @@ pub struct Node<P> {
     pub keys: Vec<Cell>,
     /// Whether [`Game::prove`](super::game::Game::prove) has had its turn.
     pub is_studied: bool,
+    /// Its memory, with the shares of the index and the allocator, room to grow included.
+    pub bytes: usize,
     /// In descending order of prior.
     pub edges: Vec<Edge>,
 }
 
 impl<P> Node<P> {
-    /// A node with the moves of `priors`, which the caller has yet to [`accept`](Self::accept)
-    /// a proof for if there are none.
+    /// A node with the moves of `priors`. One without moves must [`accept`](Self::accept) a proof.
     pub fn new(position: P, estimate: Option<f32>, priors: Vec<(Cell, f32)>) -> Self {
         let edge = |(cell, prior)| Edge { cell, pending: 0, prior, visits: 0, child: 0 };
         let mut edges: Vec<Edge> = priors.into_iter().map(edge).collect();
@@ -58,6 +59,7 @@ impl<P> Node<P> {
             result: None,
             keys: Vec::new(),
             is_studied: false,
+            bytes: 3 * (size_of::<Self>() + size_of::<P>()) + size_of_val(&edges[..]),
             edges,
         }
     }
@@ -81,11 +83,6 @@ impl<P> Node<P> {
         if self.edges.is_empty() {
             self.accept(Knowledge::Proved { result: -1, keys: Vec::new() });
         }
-    }
-
-    /// The memory of the node, with the shares of the index and the allocator, room to grow included.
-    pub fn bytes(&self) -> usize {
-        3 * (size_of::<Self>() + size_of::<P>()) + self.edges.capacity() * size_of::<Edge>()
     }
 }
 
@@ -125,7 +122,7 @@ impl<P: Clone + Eq + Hash> Graph<P> {
     /// Adds `node`, unless another thread has just added its position.
     pub fn add(&mut self, node: Node<P>) -> NodeId {
         *self.index.entry(node.position.clone()).or_insert_with(|| {
-            self.bytes += node.bytes();
+            self.bytes += node.bytes;
             self.nodes.push(node);
             self.nodes.len() as NodeId - 1
         })

@@ -13,13 +13,12 @@ pub mod file;
 pub(super) mod forward;
 pub(super) mod game;
 pub(super) mod graph;
-pub(super) mod layers;
 mod product;
 mod rows;
 pub(super) mod search;
+pub(super) mod thinking;
 #[cfg(feature = "training")]
 pub mod training;
-pub(super) mod vectors;
 mod weights;
 
 pub use search::Tuning;

@@ -49,6 +49,14 @@ impl<'a, G: Game> Searcher<'a, G> {
         Self { game, network, tuning, evaluator, features, path: Vec::new() }
     }
 
+    /// The same search, for another thread.
+    pub fn another(&self) -> Self
+    where
+        G: Clone,
+    {
+        Self::new(self.game.clone(), self.network, self.tuning)
+    }
+
     /// The network's view of the position that the game examined last, whose open moves are `moves`.
     pub fn impression(&mut self, position: &G::Position, moves: Vec<Cell>) -> Impression {
         self.game.describe(position, &mut self.features);
@@ -68,7 +76,7 @@ impl<'a, G: Game> Searcher<'a, G> {
         if let Some(id) = lock(graph).find(&position) {
             return id;
         }
-        let node = match self.game.examine(&position) {
+        let mut node = match self.game.examine(&position) {
             Knowledge::Open(moves) if moves.len() == 1 => {
                 Node::new(position, None, vec![(moves[0], 1.0)])
             }
@@ -82,7 +90,8 @@ impl<'a, G: Game> Searcher<'a, G> {
                 node
             }
         };
-        memory::claim(node.bytes()).unwrap_or_else(|stop| budget.halt(stop));
+        node.bytes += self.game.heap_bytes();
+        memory::claim(node.bytes).unwrap_or_else(|stop| budget.halt(stop));
         lock(graph).add(node)
     }
 

@@ -9,7 +9,6 @@ pub mod templates;
 use self::connections::{Connections, Crossing};
 use self::inferior::{Filled, Inferior, wall_captures};
 use self::pair::cover;
-use self::resistance::Circuit;
 use super::board::{Board, Cells, HexPosition};
 
 /// The pruning rules in force. None changes a result; the tests switch them one at a time.
@@ -72,7 +71,6 @@ pub struct Analyst<'a, B: Cells> {
     pub rules: Pruning,
     pub inferior: Inferior<B>,
     connections: [Connections<B>; 2],
-    circuit: Circuit,
     captures: Vec<B>,
 }
 
@@ -83,7 +81,6 @@ impl<'a, B: Cells> Analyst<'a, B> {
             rules,
             inferior: Inferior::new(board),
             connections: [0, 1].map(|_| Connections::new(board)),
-            circuit: Circuit::default(),
             captures: vec![B::EMPTY; board.cells()],
         }
     }
@@ -137,28 +134,6 @@ impl<'a, B: Cells> Analyst<'a, B> {
             }
             _ => verdict,
         }
-    }
-
-    /// For the mover and then the opponent: the share of their circuit's current that runs through
-    /// each cell. It follows an open [`Self::connection_verdict`].
-    pub fn currents(
-        &mut self,
-        position: &HexPosition<B>,
-        stop: &mut dyn FnMut() -> bool,
-    ) -> [Vec<f32>; 2] {
-        [position.mover, !position.mover].map(|side| {
-            let mut currents = vec![0.0; self.board.cells()];
-            if self.rules.connections {
-                let total = self.circuit.flow(
-                    &self.connections[side],
-                    self.board.empty(position),
-                    &mut currents,
-                    stop,
-                );
-                currents.iter_mut().for_each(|current| *current /= total + 1e-6);
-            }
-            currents
-        })
     }
 
     /// Drops from `moves`, listed best first, each one that another of them kills or captures:

@@ -1,11 +1,35 @@
 //! Hex as the network and its search see it: filled positions, without their vulnerable moves.
 
 pub mod inputs;
+#[cfg(feature = "training")]
+mod teaching;
+
+use std::sync::LazyLock;
+
+#[cfg(feature = "training")]
+pub use teaching::SUBJECT;
 
 use super::board::{Board, Cells, HexPosition};
 use super::knowledge::{Analyst, Pruning, Verdict};
 use crate::experts::network::game::{Cell, Features, Game, Knowledge};
+use crate::experts::network::{Network, Tuning, Weights};
 use crate::search::Budget;
+
+/// The constants of the search.
+pub const TUNING: Tuning =
+    Tuning { sharpness: 1.0, exploration: 1.2, pessimism: 0.25, prove_after: 32.0 };
+
+/// The network of a file that the trainer wrote.
+pub fn read_network(bytes: &[u8]) -> crate::error::Result<Network> {
+    Weights::from_bytes(bytes, inputs::TAPS[0].len()).map(Network::new)
+}
+
+/// The network that ships.
+pub fn network() -> &'static Network {
+    static SHIPPED: LazyLock<Network> =
+        LazyLock::new(|| read_network(include_bytes!("weights.bin")).expect("the tests read it"));
+    &SHIPPED
+}
 
 /// Hex on one board.
 pub struct HexGame<'a, B: Cells>(Analyst<'a, B>);
@@ -74,32 +98,3 @@ impl<B: Cells> Game for HexGame<'_, B> {
         Knowledge::Open(ranked.into_iter().map(|cell| cell as Cell).collect())
     }
 }
-
-#[cfg(feature = "training")]
-mod teaching {
-    use super::*;
-    use crate::experts::network::training::Subject;
-    use crate::experts::network::training::self_play::{self, Teachable};
-
-    /// Hex, for the trainer. A plan names a board by its size.
-    pub const SUBJECT: Subject = Subject { taps: inputs::TAPS[0].len(), board };
-
-    fn board(name: &str) -> Option<Box<dyn self_play::Board>> {
-        let size = name.parse().ok().filter(|size| (4..=26).contains(size))?;
-        Some(narrowest!(size, B => {
-            Box::new(HexGame::new(Box::leak(Box::new(Board::<B>::new(size))), Pruning::ALL))
-        }))
-    }
-
-    impl<B: Cells> Teachable for HexGame<'_, B> {
-        fn start(&self) -> HexPosition<B> {
-            HexPosition::EMPTY
-        }
-
-        fn mirror(&self, cell: Cell) -> Cell {
-            self.0.board.cells() as Cell - 1 - cell
-        }
-    }
-}
-#[cfg(feature = "training")]
-pub use teaching::SUBJECT;

@@ -2,14 +2,12 @@
 
 mod lemmas;
 pub mod proof_search;
-pub mod ranking;
 mod table;
 
 use self::proof_search::ProofSearch;
 use super::board::{Board, Cells, HexPosition};
 use super::knowledge::{Pruning, Verdict};
-use super::weights::solver_weights;
-use super::{endings, with_time_to_clear_up};
+use super::{endings, learned, with_time_to_clear_up};
 use crate::error::Stop;
 use crate::experts::Solution;
 use crate::games::hex::LargeHex;
@@ -48,7 +46,7 @@ impl HexSolver {
         let size = state.size();
         if swap_comes_next(state) {
             // The second player takes whichever side wins.
-            return Ok(solution(state, 2, Some(endings::fair_openings(size)[0] as Move), 0));
+            return Ok(solution(state, 2, Some(endings::fair_opening(size) as Move), 0));
         }
         self.sized.take_if(|(held, _)| *held != size);
         let (_, solve) = self.sized.get_or_insert_with(|| {
@@ -96,7 +94,7 @@ type Solve = dyn FnMut(&LargeHex, &mut Budget) -> Result<Solution, Stop> + Send;
 
 fn for_size<B: Cells>(size: usize, bytes: usize, threads: usize, rules: Pruning) -> Box<Solve> {
     let (board, mut prover) =
-        (Board::<B>::new(size), ProofSearch::new(bytes, rules, solver_weights()));
+        (Board::<B>::new(size), ProofSearch::new(bytes, rules, learned::network()));
     Box::new(move |state, budget| {
         let (board, position) = (&board, HexPosition::of(state));
         let before = prover.nodes;

@@ -6,14 +6,17 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::ranking::{Ranker, RankerInputs, grades};
 use super::table::{ProofEntry, ProofTable, RANKED};
 use crate::error::Stop;
 use crate::experts::hex::board::{Board, Cells, HexPosition, within};
 use crate::experts::hex::knowledge::inferior::Filled;
 use crate::experts::hex::knowledge::{Analyst, Pruning, Verdict};
-use crate::experts::hex::lock;
+use crate::experts::hex::learned::inputs;
+use crate::experts::network::Network;
+use crate::experts::network::forward::Evaluator;
+use crate::experts::network::game::{Cell, Features};
 use crate::search::Budget;
+use crate::system::lock;
 
 /// With several threads, each returns to the root after this many positions to see the others' news.
 const POSITIONS_PER_DESCENT: u64 = 200;
@@ -31,24 +34,15 @@ const HEADROOM: f32 = 1.001;
 /// Proves positions of one size, and remembers what it has proved.
 pub struct ProofSearch<'a, B> {
     rules: Pruning,
-    weights: &'a [f32],
+    network: &'a Network,
     table: Mutex<ProofTable<B>>,
     /// The positions analysed so far.
     pub nodes: u64,
 }
 
-/// A position that a search found to be won.
-#[cfg(feature = "training")]
-pub struct Win<B> {
-    pub position: HexPosition<B>,
-    pub last: usize,
-    pub key: usize,
-    pub work: u32,
-}
-
 impl<'a, B: Cells> ProofSearch<'a, B> {
-    pub fn new(bytes: usize, rules: Pruning, weights: &'a [f32]) -> Self {
-        Self { rules, weights, table: Mutex::new(ProofTable::new(bytes)), nodes: 0 }
+    pub fn new(bytes: usize, rules: Pruning, network: &'a Network) -> Self {
+        Self { rules, network, table: Mutex::new(ProofTable::new(bytes)), nodes: 0 }
     }
 
     /// Whether the mover wins `position`, and why. The verdict is never open.
@@ -71,33 +65,16 @@ impl<'a, B: Cells> ProofSearch<'a, B> {
         verdict.ok_or_else(|| budget.check().err().unwrap_or(Stop::OutOfTime))
     }
 
-    /// Searches about `most_nodes` positions at most, and lists the wins that it finds below `start`.
-    #[cfg(feature = "training")]
-    pub fn wins_on_the_way(
-        &mut self,
-        board: &Board<B>,
-        start: HexPosition<B>,
-        most_nodes: u64,
-        budget: &mut Budget,
-    ) -> Vec<Win<B>> {
-        let done = AtomicBool::new(false);
-        let mut descent =
-            Descent { last_node: most_nodes, wins: Some(Vec::new()), ..self.descent(board, &done) };
-        let start = descent.analyst.fill(start).position;
-        descent.search(start, None, [f32::INFINITY; 2], budget);
-        descent.wins.unwrap_or_default()
-    }
-
     fn descent<'b>(&'b self, board: &'b Board<B>, done: &'b AtomicBool) -> Descent<'b, B> {
         Descent {
             analyst: Analyst::new(board, self.rules),
-            ranker: Ranker::new(board, self.weights),
+            network: self.network,
+            evaluator: Evaluator::default(),
+            features: Features::default(),
             table: &self.table,
             done,
             nodes: 0,
             last_node: u64::MAX,
-            #[cfg(feature = "training")]
-            wins: None,
         }
     }
 }
@@ -120,14 +97,14 @@ impl<B> Child<B> {
 /// One thread's search.
 struct Descent<'a, B: Cells> {
     analyst: Analyst<'a, B>,
-    ranker: Ranker<'a, B>,
+    network: &'a Network,
+    evaluator: Evaluator,
+    features: Features,
     table: &'a Mutex<ProofTable<B>>,
     done: &'a AtomicBool,
     nodes: u64,
     /// The search unwinds once it has analysed this many positions.
     last_node: u64,
-    #[cfg(feature = "training")]
-    wins: Option<Vec<Win<B>>>,
 }
 
 impl<B: Cells> Descent<'_, B> {
@@ -142,7 +119,7 @@ impl<B: Cells> Descent<'_, B> {
             if shared {
                 self.last_node = self.nodes + POSITIONS_PER_DESCENT;
             }
-            let entry = self.search(position, None, [f32::INFINITY; 2], budget);
+            let entry = self.search(position, [f32::INFINITY; 2], budget);
             if entry.to_win == 0.0 {
                 let proof = entry.proof | captured[position.mover];
                 return Some(Verdict::Won { key: entry.moves.lowest(), proof });
@@ -158,7 +135,6 @@ impl<B: Cells> Descent<'_, B> {
     fn search(
         &mut self,
         position: HexPosition<B>,
-        last: Option<usize>,
         [win_limit, lose_limit]: [f32; 2],
         budget: &mut Budget,
     ) -> ProofEntry<B> {
@@ -167,7 +143,7 @@ impl<B: Cells> Descent<'_, B> {
         };
         let (mut entry, is_new) = self.look_up(&position);
         if is_new && !entry.is_solved() {
-            entry = self.analyse(position, last, entry, budget);
+            entry = self.analyse(position, entry, budget);
             if entry.is_solved() {
                 self.learn(&position, &entry);
             } else if budget.check().is_err() {
@@ -190,7 +166,6 @@ impl<B: Cells> Descent<'_, B> {
             let limits = [give_up_at.max(child.entry.to_win), switch_at.max(child.entry.to_lose)];
             child.entry = self.search(
                 child.filled.position,
-                Some(child.cell),
                 limits.map(|limit| limit * HEADROOM),
                 budget,
             );
@@ -203,12 +178,6 @@ impl<B: Cells> Descent<'_, B> {
         lock(self.table).put(position, entry, -1);
         if entry.is_solved() {
             self.learn(&position, &entry);
-            #[cfg(feature = "training")]
-            if let (Some(wins), Some(last), Some(key)) =
-                (&mut self.wins, last, entry.moves.lowest())
-            {
-                wins.push(Win { position, last, key, work: entry.work });
-            }
         }
         entry
     }
@@ -284,7 +253,6 @@ impl<B: Cells> Descent<'_, B> {
     fn analyse(
         &mut self,
         position: HexPosition<B>,
-        last: Option<usize>,
         entry: ProofEntry<B>,
         budget: &mut Budget,
     ) -> ProofEntry<B> {
@@ -309,10 +277,10 @@ impl<B: Cells> Descent<'_, B> {
         let mut ranked: Vec<usize> = moves.ones().collect();
         let mut chances = vec![1.0; self.analyst.board.cells()];
         if ranked.len() > 1 && budget.check().is_ok() {
-            let currents =
-                self.analyst.currents(&position, &mut || budget.check().is_err()).map(grades);
-            let view = RankerInputs::new(self.analyst.board, position, last, currents);
-            for (cell, chance) in moves.ones().zip(self.ranker.of(&view, moves)) {
+            inputs::describe(&self.analyst, &position, &mut self.features);
+            self.evaluator.evaluate(self.network, &self.features);
+            let cells: Vec<Cell> = ranked.iter().map(|&cell| cell as Cell).collect();
+            for (cell, chance) in moves.ones().zip(self.evaluator.priors(&cells, 1.0)) {
                 chances[cell] = chance;
             }
             ranked.sort_by(|&a, &b| chances[b].total_cmp(&chances[a]));

@@ -23,16 +23,18 @@ const UNEVEN: f32 = 0.6;
 /// to answer the weak moves that a search is full of.
 const COMFORTABLE: f32 = 0.55;
 const CARELESSNESS: [f64; 2] = [0.015, 0.15];
-/// The searching ends after so many positions in a row with a value beyond this, or in one game of four
-/// after the larger number. The priors alone then finish the game.
+/// A position with a value beyond this counts as decided.
 const DECIDED: f32 = 0.92;
-const DECIDED_PLIES: [usize; 2] = [3, 10];
 /// How much of the surprise in the next position corrects the value of this one.
 const HINDSIGHT: f32 = 0.88;
 const LEAST_SHARE: f32 = 5e-4;
 
 /// What training needs of a game, beyond what the search needs.
 pub trait Teachable: Game {
+    /// The searching ends after so many decided positions in a row, or in one game of four after the
+    /// second number. The priors alone then finish the game.
+    const DECIDED_PLIES: [usize; 2];
+
     fn start(&self) -> Self::Position;
 
     /// Where a cell goes under the board's one symmetry that keeps the players' roles.
@@ -119,7 +121,7 @@ impl<G: Teachable> Play<'_, G> {
     /// Plays searched moves until the game is decided.
     fn search_on(&mut self, stage: &Stage, rng: &mut Rng) -> Vec<Target> {
         let (graph, budget) = (&Mutex::default(), &mut Budget::new(None));
-        let most_decided = DECIDED_PLIES[usize::from(rng.random_bool(0.25))];
+        let most_decided = G::DECIDED_PLIES[usize::from(rng.random_bool(0.25))];
         let (mut game, mut decided) = (Vec::new(), 0);
         while decided < most_decided && self.examine().is_some() {
             let root = self.searcher.node_of(graph, self.position.clone(), budget);

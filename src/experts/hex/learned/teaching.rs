@@ -1,0 +1,30 @@
+//! Hex for the trainer.
+
+use super::{HexGame, inputs};
+use crate::experts::hex::board::{Board, Cells, HexPosition};
+use crate::experts::hex::knowledge::Pruning;
+use crate::experts::network::game::Cell;
+use crate::experts::network::training::Subject;
+use crate::experts::network::training::self_play::{self, Teachable};
+
+/// Hex, for the trainer. A plan names a board by its size.
+pub const SUBJECT: Subject = Subject { taps: inputs::TAPS[0].len(), board };
+
+fn board(name: &str) -> Option<Box<dyn self_play::Board>> {
+    let size = name.parse().ok().filter(|size| (4..=26).contains(size))?;
+    Some(narrowest!(size, B => {
+        Box::new(HexGame::new(Box::leak(Box::new(Board::<B>::new(size))), Pruning::ALL))
+    }))
+}
+
+impl<B: Cells> Teachable for HexGame<'_, B> {
+    const DECIDED_PLIES: [usize; 2] = [3, 10];
+
+    fn start(&self) -> HexPosition<B> {
+        HexPosition::EMPTY
+    }
+
+    fn mirror(&self, cell: Cell) -> Cell {
+        self.0.board.cells() as Cell - 1 - cell
+    }
+}

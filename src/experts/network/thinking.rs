@@ -1,0 +1,111 @@
+//! Thinking about one move: growing a graph within a budget, and reporting what it holds.
+
+use std::hash::Hash;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use super::game::{Cell, Game};
+use super::graph::{Edge, Graph, NodeId};
+use super::search::Searcher;
+use crate::games::{Move, Player, opponent};
+use crate::search::{Budget, Figures, Search, TreeNode};
+use crate::system::lock;
+
+/// The position that is being thought about.
+pub const ROOT: NodeId = 0;
+/// At this size the graph sheds its least visited nodes.
+const MAX_BYTES: usize = 96 << 20;
+/// An estimate never reaches ±1, which means a proof.
+const SUREST_ESTIMATE: f64 = 0.999;
+
+impl<G: Game + Clone + Sync> Searcher<'_, G> {
+    /// Makes `position` the [`ROOT`], and keeps what `graph` knows of it and of what can follow.
+    pub fn start_at(
+        &mut self,
+        graph: &Mutex<Graph<G::Position>>,
+        position: G::Position,
+        budget: &mut Budget,
+    ) {
+        let root = self.node_of(graph, position, budget);
+        lock(graph).prune(root, 1);
+    }
+
+    /// Simulates until the root is proved or `budget` ends, and returns how often.
+    pub fn think(
+        &self,
+        graph: &Mutex<Graph<G::Position>>,
+        threads: usize,
+        budget: &mut Budget,
+    ) -> u64 {
+        let is_open = |graph: &Graph<_>| graph[ROOT].result.is_none() && graph.bytes < MAX_BYTES;
+        let (mut total, mut least_visits) = (0, 1);
+        loop {
+            let counts = budget.on_threads(threads, |_, budget| {
+                let (mut searcher, start, mut count) = (self.another(), Instant::now(), 0);
+                // On a large board one more simulation could overrun the time.
+                let has_time = |budget: &Budget, count: u64| {
+                    let usual = start.elapsed().div_f64(count.max(1) as f64);
+                    budget.remaining().is_none_or(|time| time > usual)
+                };
+                while budget.check().is_ok() && has_time(budget, count) && is_open(&lock(graph)) {
+                    searcher.simulate(graph, ROOT, None, budget);
+                    budget.spend(G::NODES_PER_SIMULATION);
+                    count += 1;
+                }
+                count
+            });
+            total += counts.into_iter().sum::<u64>();
+            let graph = &mut *lock(graph);
+            if graph.bytes < MAX_BYTES {
+                return total;
+            }
+            while graph.bytes > MAX_BYTES / 2 {
+                least_visits *= 2;
+                graph.prune(ROOT, least_visits);
+            }
+        }
+    }
+}
+
+impl<P: Clone + Eq + Hash> Graph<P> {
+    /// The value of a move for the player who makes it, as users are told it.
+    pub fn reported_value(&self, edge: &Edge) -> f64 {
+        let value = if edge.visits > 0 { self.value_of(edge) } else { self[ROOT].value };
+        f64::from(value).clamp(-SUREST_ESTIMATE, SUREST_ESTIMATE)
+    }
+
+    /// The report on a root that is not proved, and so has a move.
+    pub fn report(&self, nodes: u64, move_of: impl Fn(Cell) -> Move) -> Search {
+        let best = self.best_edge(ROOT).expect("an open position has a move");
+        let next = |edge: &&Edge| {
+            let is_open = edge.visits > 0 && self[edge.child].result.is_none();
+            is_open.then(|| self.best_edge(edge.child)).flatten()
+        };
+        let line: Vec<Move> =
+            std::iter::successors(Some(best), next).map(|edge| move_of(edge.cell)).collect();
+        let visits = |edge: &Edge| (move_of(edge.cell), edge.visits.into());
+        let mut visits: Vec<_> = self[ROOT].edges.iter().map(visits).collect();
+        visits.sort_unstable();
+        let (value, moves) = (self.reported_value(best), Figures::Visits(visits));
+        Search { best: line[0], value, nodes, line, moves, tree: None }
+    }
+
+    /// The visited moves of `mover` at a node, `levels` deep, with their values times `sign`.
+    pub fn branches(&self, id: NodeId, mover: Player, sign: f64, levels: usize) -> Vec<TreeNode> {
+        let branch = |edge: &Edge| TreeNode {
+            mv: Some(edge.cell),
+            player: mover,
+            value: Some(sign * self.reported_value(edge)),
+            nodes: edge.visits.into(),
+            window: None,
+            children: match levels {
+                ..=1 => Vec::new(),
+                _ => self.branches(edge.child, opponent(mover), -sign, levels - 1),
+            },
+        };
+        let mut branches: Vec<_> =
+            self[id].edges.iter().filter(|edge| edge.visits > 0).map(branch).collect();
+        branches.sort_by_key(|branch| branch.mv);
+        branches
+    }
+}
