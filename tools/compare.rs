@@ -120,7 +120,9 @@ fn main() -> Result<()> {
     let points = match board[..] {
         [size] => play(LargeHex::new(size.into(), false)?, games, contestants, |contestant| {
             let mut expert = hex::Expert::tuned(1, contestant.network, contestant.tuning);
-            move |state: &_, rng: &mut _, budget: &mut Budget| Ok(expert.search(state, rng, budget, false)?)
+            move |state: &_, rng: &mut _, budget: &mut Budget| {
+                Ok(expert.search(state, rng, budget, false)?)
+            }
         })?,
         [rows, columns, line] => {
             let rules = Rules::new(rows.into(), columns.into(), line.into(), 2.into())?;

@@ -27,6 +27,7 @@ from ._native import (
     Solution,
     Solver,
     analyze,
+    estimate,
     solve,
 )
 from ._native import __version__ as __version__
@@ -138,6 +139,7 @@ __all__ = [
     "play",
     "review",
     "show",
+    "estimate",
     "solve",
     "solved_positions",
     "tournament",

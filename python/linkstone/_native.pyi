@@ -306,6 +306,10 @@ class RandomBot(BaseBot):
     def __new__(cls, seed: SupportsIndex | None = None) -> Self: ...
 
 @final
+class LevelBot(BaseBot):
+    def __new__(cls, level: SupportsIndex, seed: SupportsIndex | None = None) -> Self: ...
+
+@final
 class AlphaBetaBot(BaseBot):
     def __new__(
         cls,
@@ -373,6 +377,7 @@ class Solver:
 
 def solve(state: GameState, seconds: float | None = None) -> Solution: ...
 def analyze(state: GameState, seconds: float | None = None) -> dict[int, Solution]: ...
+def estimate(state: GameState) -> tuple[dict[int, float], float]: ...
 
 # Learning
 

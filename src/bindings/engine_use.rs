@@ -41,7 +41,7 @@ impl EnginePart {
         match self {
             Self::Experts => {
                 "whatever solves or knows the games: Solver, solve, analyze, review, \
-                              ExpertBot, HexAnalysis and all that is built on them"
+                              ExpertBot, estimate, HexAnalysis and all that is built on them"
             }
             Self::Searches => {
                 "the ready-made searches: AlphaBetaBot, MctsBot, PuctBot and SelfPlay"

@@ -29,6 +29,7 @@ mod _native {
             bot::BaseBot,
             expert_bot::ExpertBot,
             hex_analysis::{hex_inferior_cells, hex_links},
+            level_bot::{LevelBot, estimate},
             mcts_bot::MctsBot,
             random_bot::RandomBot,
             search::{PySearch, SearchNode},

@@ -24,7 +24,7 @@ macro_rules! readers {
     };
 }
 
-readers!(integer -> Number: columns, num_to_win, rows;
+readers!(integer -> Number: columns, level, num_to_win, rows;
     or None: depth, first_column, nodes, simulations, to_move);
 readers!(flag -> bool: book, orient, prune, swap, swap_plane, tree; or None: copy, is_x);
 

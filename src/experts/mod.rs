@@ -2,6 +2,7 @@
 
 pub mod drop;
 pub mod hex;
+pub mod levels;
 pub mod network;
 mod pool;
 mod solver;

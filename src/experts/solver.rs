@@ -74,6 +74,13 @@ macro_rules! by_game {
     }};
 }
 
+/// The position as the Hex engine takes it, once there is room for that to work on it.
+pub(super) fn widened(state: &Hex<impl HexBits>) -> Result<LargeHex> {
+    // It keeps what connects each pair of cells, which comes to 64 MB on the largest board.
+    memory::claim(state.layout().area().pow(2) * 144)?;
+    Ok(state.to_bits().expect("the widest set holds every size"))
+}
+
 impl Solver {
     /// A solver that has proved nothing yet. It takes memory only as it needs it.
     pub fn new(settings: Settings) -> Self {
@@ -97,13 +104,11 @@ impl Solver {
         &mut self.drop
     }
 
-    /// The position as the Hex engine takes it, once there is room for that to work on it.
+    /// The position for the Hex engine, to which the drop games give their memory up.
     fn for_hex(&mut self, state: &Hex<impl HexBits>) -> Result<LargeHex> {
         self.drop = DropSolver::new(self.settings);
         self.drop_player = drop::Expert::new(self.settings.threads);
-        // It keeps what connects each pair of cells, which comes to 64 MB on the largest board.
-        memory::claim(state.layout().area().pow(2) * 144)?;
-        Ok(state.to_bits().expect("the widest set holds every size"))
+        widened(state)
     }
 
     /// The [`score`](Solution::score) of a two-player position, with no time spent on a move.

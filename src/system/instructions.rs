@@ -7,6 +7,9 @@ use std::sync::LazyLock;
 pub enum Family {
     /// Whatever the compiler makes of plain Rust.
     Plain,
+    /// SSE2, which every 64-bit x86 has.
+    #[cfg(target_arch = "x86_64")]
+    Sse2,
     /// AVX2.
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -33,6 +36,8 @@ impl Instructions {
     pub fn available() -> Vec<Self> {
         let families = [
             (Family::Plain, true),
+            #[cfg(target_arch = "x86_64")]
+            (Family::Sse2, true),
             #[cfg(target_arch = "x86_64")]
             (Family::Avx2, super::processor::has_avx2()),
             #[cfg(target_arch = "x86_64")]

@@ -16,7 +16,7 @@ from .._arguments import MAX_OPENING_PLIES, MAX_SEED
 from .._bots.faults import Forfeit
 from .._bots.kaggle import AgentBot
 from .._bots.limit import checked_limit
-from .._bots.sources import BotSource, as_bot, is_built_in, make_seat, require_known
+from .._bots.sources import BotSource, as_bot, is_built_in, is_level, make_seat, require_known
 from .._extras import require_processes
 from .._games import state_to_data
 from .._games.move_codes import decode_moves, encode_moves
@@ -108,9 +108,9 @@ class Arena:
         return f"{len(codes)}:{hashlib.sha256(json.dumps(codes).encode()).hexdigest()[:16]}"
 
     def can_play(self, bot: object) -> bool:
-        """Tell whether one of our own bots can play this game: the expert knows no variant."""
+        """Tell whether one of our own bots can play this game: the experts know no variant."""
         is_expert = isinstance(bot, ExpertBot) or (isinstance(bot, str) and bot == "expert")
-        return self._rules is not None or not is_expert
+        return self._rules is not None or not (is_expert or is_level(bot))
 
     def enter(
         self,

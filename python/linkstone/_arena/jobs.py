@@ -16,7 +16,9 @@ DEFAULT_OUTPUT_BYTES = 2000
 
 # The words of `forbid`, each with what it covers.
 ENGINE_PARTS = {
-    "experts": "Solver, solve, analyze, review, ExpertBot, HexAnalysis and what is built on them",
+    "experts": (
+        "Solver, solve, analyze, review, ExpertBot, estimate, HexAnalysis and what is built on them"
+    ),
     "searches": "AlphaBetaBot, MctsBot and PuctBot",
 }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .._arguments import MAX_BOTS, checked_list
-from .._native import BaseBot, MctsBot, RandomBot
+from .._native import BaseBot, LevelBot, MctsBot, RandomBot
 from .bot import Bot, is_bot_class
 from .files import BotFile
 from .kaggle import AgentBot, names_an_observation
@@ -33,6 +33,9 @@ BUILT_IN_BOTS: dict[str, Callable[[str, int | None], Seat]] = {
     "hard": lambda name, seed: FunctionSeat(name, MctsBot(simulations=20_000, seed=seed)),
     "expert": ExpertSeat,
 }
+# These names came later, so a user's file of the same name goes before them.
+LEVELS = {f"level{number}": number for number in range(1, 11)}
+BUILT_IN_NAMES = f"{', '.join(BUILT_IN_BOTS)}, level1 to level{len(LEVELS)}"
 
 # The repr of a function or an object, whose address differs from run to run.
 _WITH_ADDRESS = re.compile(r"<(?:function )?(?:\S+\.)?(\S+)(?: object)? at 0x\w+>")
@@ -46,6 +49,8 @@ def make_seat(source: BotSource, name: str | None = None, seed: int | None = Non
     name = bot_name(source) if name is None else name
     if isinstance(source, str) and source in BUILT_IN_BOTS:
         return BUILT_IN_BOTS[source](name, seed)
+    if is_level(source):
+        return FunctionSeat(name, LevelBot(LEVELS[str(source)], seed))
     file = None
     if isinstance(source, str | os.PathLike):
         require_known(source)
@@ -79,13 +84,19 @@ def require_known(source: str | os.PathLike[str]) -> None:
         and not source.lower().endswith(".py")
         and not os.path.exists(source)
     ):
-        names = ", ".join(BUILT_IN_BOTS)
-        raise ValueError(f"there is no bot {source!r}: give one of {names}, or a Python file")
+        raise ValueError(
+            f"there is no bot {source!r}: give one of {BUILT_IN_NAMES}, or a Python file"
+        )
 
 
 def is_built_in(source: object) -> bool:
     """Tell whether a bot is given by a built-in name."""
-    return isinstance(source, str) and source in BUILT_IN_BOTS
+    return is_level(source) or (isinstance(source, str) and source in BUILT_IN_BOTS)
+
+
+def is_level(source: object) -> bool:
+    """Tell whether a bot is given as one of the ten levels."""
+    return isinstance(source, str) and source in LEVELS and not os.path.exists(source)
 
 
 def bot_name(source: BotSource) -> str:

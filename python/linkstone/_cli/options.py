@@ -12,14 +12,14 @@ import typer
 
 from .._arguments import MAX_SEED
 from .._bots.limit import DefaultSeconds
-from .._bots.sources import BUILT_IN_BOTS
+from .._bots.sources import BUILT_IN_NAMES
 from .._classic.four_in_a_row import empty_game_board
 from .._games import GAMES
 from .._native import BaseState
 from .errors import fail, variant_or_fail
 
 BOT_HELP = (
-    f"{', '.join(BUILT_IN_BOTS)}, or a Python file with a bot(state) or a Kaggle agent(obs, config)"
+    f"{BUILT_IN_NAMES}, or a Python file with a bot(state) or a Kaggle agent(obs, config)"
 )
 
 FOUR_IN_A_ROW = "four-in-a-row"  # ConnectX with the prompts and tokens of the class `Game`.

@@ -4,6 +4,7 @@ pub mod alpha_beta_bot;
 pub mod bot;
 pub mod expert_bot;
 pub mod hex_analysis;
+pub mod level_bot;
 pub mod mcts_bot;
 pub mod random_bot;
 pub mod search;

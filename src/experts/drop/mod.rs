@@ -10,6 +10,7 @@ pub mod engine;
 mod general;
 mod learned;
 mod lookahead;
+mod opinion;
 mod player;
 mod solver;
 pub mod table;
@@ -19,6 +20,7 @@ mod windows;
 #[cfg(feature = "training")]
 pub use learned::SUBJECT;
 pub use learned::{TUNING, network, read_network};
+pub use opinion::opinion;
 pub use player::Expert;
 pub use solver::DropSolver;
 

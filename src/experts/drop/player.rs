@@ -66,7 +66,8 @@ impl Expert {
             }
         }
         if suits_network(state.rules(), budget)
-            && let Some(search) = self.think(state.rules(), Columns::of(state), budget, every_move)?
+            && let Some(search) =
+                self.think(state.rules(), Columns::of(state), budget, every_move)?
         {
             return Ok(search);
         }
@@ -135,7 +136,8 @@ impl Expert {
 
 /// Whether the network's search is likely to beat [`Lookahead`] within `budget`.
 fn suits_network(rules: Rules, budget: &Budget) -> bool {
-    rules.players() == 2 && super::micros_left(budget) >= MICROS_PER_CELL * rules.shape().area() as u128
+    rules.players() == 2
+        && super::micros_left(budget) >= MICROS_PER_CELL * rules.shape().area() as u128
 }
 
 /// The part of `budget` that the solver gets, if it has a fair chance to finish.
@@ -182,7 +184,7 @@ fn next_player(state: &impl DropGame) -> Player {
 }
 
 /// A move for when there is no time to think: a win, else a block, else the middle.
-fn fallback_move(state: &impl DropGame) -> Move {
+pub(super) fn fallback_move(state: &impl DropGame) -> Move {
     let urgent = [state.to_move(), next_player(state)]
         .into_iter()
         .find_map(|player| state.winning_moves(player).pop());

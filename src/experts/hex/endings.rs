@@ -51,3 +51,9 @@ pub fn fair_opening(size: usize) -> usize {
         _ => 2 * size - 3,
     }
 }
+
+/// The first moves that differ by more than a half turn of the board, [`fair_opening`] first.
+pub fn openings(size: usize) -> impl Iterator<Item = usize> {
+    let fair = fair_opening(size).min(size * size - 1 - fair_opening(size));
+    std::iter::once(fair).chain((0..(size * size).div_ceil(2)).filter(move |&cell| cell != fair))
+}

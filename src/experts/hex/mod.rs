@@ -31,6 +31,7 @@ mod board;
 mod endings;
 mod knowledge;
 mod learned;
+mod opinion;
 mod player;
 mod side;
 mod solver;
@@ -43,6 +44,7 @@ use std::time::Duration;
 #[cfg(feature = "training")]
 pub use learned::SUBJECT;
 pub use learned::{TUNING, network, read_network};
+pub use opinion::opinion;
 pub use player::Expert;
 pub use solver::HexSolver;
 

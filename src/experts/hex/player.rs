@@ -116,7 +116,8 @@ impl<B: Cells> Play for SizedExpert<B> {
     fn play(&mut self, state: &LargeHex, budget: &mut Budget, keep_tree: bool) -> Search {
         let (board, graph, position) = (&self.board, &self.graph, HexPosition::of(state));
         let was_decided = lock(graph).nodes.first().is_some_and(|root| root.result.is_some());
-        let mut searcher = Searcher::new(HexGame::new(board, Pruning::ALL), self.network, self.tuning);
+        let mut searcher =
+            Searcher::new(HexGame::new(board, Pruning::ALL), self.network, self.tuning);
         searcher.start_at(graph, position, budget);
         searcher.study(graph, ROOT, &mut budget.share(0.5));
         let result = || lock(graph)[ROOT].result;
@@ -171,7 +172,8 @@ impl<B: Cells> Play for SizedExpert<B> {
 
     fn open_fairly(&mut self, rng: &mut Rng, budget: &mut Budget) -> Search {
         let game = HexGame::new(&self.board, Pruning::ALL);
-        let (mut searcher, cells) = (Searcher::new(game, self.network, self.tuning), self.board.cells());
+        let (mut searcher, cells) =
+            (Searcher::new(game, self.network, self.tuning), self.board.cells());
         let mut judge = |cell: usize, budget: &mut Budget, thinks: bool| {
             let graph = &Mutex::default();
             searcher.start_at(graph, HexPosition::EMPTY.after(cell), budget);
@@ -179,13 +181,9 @@ impl<B: Cells> Play for SizedExpert<B> {
             let nodes = if thinks { searcher.think(graph, self.threads, budget) } else { 0 };
             (cell, lock(graph)[ROOT].value.abs(), nodes + 1)
         };
-        // A half turn of the board leaves the game as it was. With little time the usual ones come first.
-        let usual = endings::fair_opening(self.board.size);
-        let others = (0..cells.div_ceil(2)).filter(|&cell| cell != usual);
-        let mut openings = vec![judge(usual, budget, false)];
-        let glancing = &mut budget.share(0.5);
-        for cell in others {
-            if glancing.check().is_ok() {
+        let (mut openings, glancing) = (Vec::new(), &mut budget.share(0.5));
+        for cell in endings::openings(self.board.size) {
+            if openings.is_empty() || glancing.check().is_ok() {
                 openings.push(judge(cell, glancing, false));
             }
         }
@@ -203,7 +201,12 @@ impl<B: Cells> Play for SizedExpert<B> {
         let &(cell, unevenness, _) = openings.choose(rng).expect("the fairest is kept");
         let best = if rng.random() { cell } else { cells - 1 - cell } as Move;
         let value = -f64::from(unevenness);
-        Search { value, nodes, moves: Figures::Values(vec![(best, value)]), ..Search::of_move(best) }
+        Search {
+            value,
+            nodes,
+            moves: Figures::Values(vec![(best, value)]),
+            ..Search::of_move(best)
+        }
     }
 }
 
@@ -216,7 +219,8 @@ impl<B: Cells> SizedExpert<B> {
             let game = HexGame::new(board, Pruning { connections: false, ..Pruning::ALL });
             let mut searcher = Searcher::new(game, self.network, self.tuning);
             searcher.start_at(graph, position, budget);
-            lock(graph)[ROOT].accept(Knowledge::Open(proof.ones().map(|cell| cell as Cell).collect()));
+            lock(graph)[ROOT]
+                .accept(Knowledge::Open(proof.ones().map(|cell| cell as Cell).collect()));
             let budget = &mut budget.share(1.0).with_nodes(Some(RESISTING_SIMULATIONS));
             searcher.think(graph, 1, budget);
             if let Some(edge) = lock(graph).best_edge(ROOT) {

@@ -7,7 +7,7 @@
 
 use super::game::{Cell, Features};
 use super::product::{ROW_BLOCK, Scattered, multiply};
-use super::rows::{add, add_scaled, dot, larger, largest, rectified, zip};
+use super::rows::{add, add_scaled, dot, larger, largest, one_row_at_a_time, rectified, zip};
 use super::weights::{Kernel, Network, POLICY, VALUE, with_width};
 use super::{nearest_byte, softmax};
 use crate::system::instructions::Instructions;
@@ -44,7 +44,12 @@ impl Frame {
 
     /// Lists in `steps` the bytes that a convolution reads, by fours, counted from a cell's start.
     #[inline(always)]
-    pub fn list_steps<const C: usize>(&self, features: &Features, sign: isize, steps: &mut Vec<u32>) {
+    pub fn list_steps<const C: usize>(
+        &self,
+        features: &Features,
+        sign: isize,
+        steps: &mut Vec<u32>,
+    ) {
         steps.clear();
         for slot in self.tap_slots(features, sign) {
             steps.extend((0..C / 4).map(|quad| (slot * C + 4 * quad) as u32));
@@ -204,6 +209,7 @@ fn round_to_bytes<const C: usize>(rows: &[[f32; C]], frame: &Frame, layer: &mut 
     layer.unit = largest(&most) / 127.0;
     let scale = layer.unit.recip();
     for (row, &start) in rows.iter().zip(&frame.starts) {
+        one_row_at_a_time();
         let mut bytes = [0; C];
         for channel in 0..C {
             bytes[channel] = nearest_byte(larger(row[channel], 0.0) * scale);
@@ -214,6 +220,7 @@ fn round_to_bytes<const C: usize>(rows: &[[f32; C]], frame: &Frame, layer: &mut 
 
 #[inline(always)]
 pub fn scaled_sums<const C: usize>(sums: &[i32; C], scales: &[f32; C]) -> [f32; C] {
+    one_row_at_a_time();
     let mut row = *scales;
     for channel in 0..C {
         row[channel] *= sums[channel] as f32;
@@ -231,6 +238,7 @@ pub fn pool<const C: usize>(rows: &mut [[f32; C]], features: &Features) {
     }
     let scale = (rows.len() as f32).recip();
     for row in &mut *rows {
+        one_row_at_a_time();
         for part in 0..C / 16 {
             let first = 16 * part;
             (row[first], row[first + 1]) = (total[first] * scale, total[first + 1] * scale);
@@ -247,7 +255,8 @@ pub fn pool<const C: usize>(rows: &mut [[f32; C]], features: &Features) {
         for &cell in group {
             for part in 0..C / 16 {
                 let first = 16 * part + 12;
-                rows[usize::from(cell)][first..first + 4].copy_from_slice(&shared[first..first + 4]);
+                rows[usize::from(cell)][first..first + 4]
+                    .copy_from_slice(&shared[first..first + 4]);
             }
         }
     }

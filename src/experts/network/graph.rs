@@ -139,7 +139,8 @@ impl<P: Clone + Eq + Hash> Graph<P> {
         if node.result.is_some() {
             return;
         }
-        let (mut total, mut visits) = (node.estimate.unwrap_or(0.0), node.estimate.is_some().into());
+        let (mut total, mut visits) =
+            (node.estimate.unwrap_or(0.0), node.estimate.is_some().into());
         let (mut refuted, mut drawn) = (Vec::new(), 0);
         for edge in node.edges.iter().filter(|edge| edge.visits > 0) {
             match self[edge.child].result {

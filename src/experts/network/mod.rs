@@ -13,6 +13,7 @@ pub mod file;
 pub(super) mod forward;
 pub(super) mod game;
 pub(super) mod graph;
+pub mod opinion;
 mod product;
 mod rows;
 pub(super) mod search;
@@ -20,6 +21,9 @@ pub(super) mod thinking;
 #[cfg(feature = "training")]
 pub mod training;
 mod weights;
+
+#[cfg(test)]
+mod tests;
 
 pub use search::Tuning;
 pub use weights::{Network, Weights};

@@ -35,7 +35,11 @@ pub fn multiply<const COLUMNS: usize>(
     // family that the processor has.
     unsafe {
         match instructions.family() {
-            Family::Plain => in_blocks::<Plain, 1, 1, COLUMNS>(left, right, sums),
+            Family::Plain => in_blocks::<Plain, 2, 1, COLUMNS>(left, right, sums),
+            #[cfg(target_arch = "x86_64")]
+            Family::Sse2 => {
+                in_blocks::<std::arch::x86_64::__m128i, 4, 2, COLUMNS>(left, right, sums)
+            }
             #[cfg(target_arch = "x86_64")]
             Family::Avx2 => x86::with_avx2(left, right, sums),
             #[cfg(target_arch = "x86_64")]
@@ -86,8 +90,10 @@ unsafe fn in_blocks<S: Sums, const ROWS: usize, const VECTORS: usize, const COLU
                 let mut block: [[S; VECTORS]; ROWS] = std::mem::zeroed();
                 for step in 0..right.len() {
                     let quads = right[step].as_ptr().add(column).cast::<[S::Quads; VECTORS]>();
-                    let (quads, bytes) =
-                        (quads.read_unaligned(), left.bytes.as_ptr().add(left.steps[step] as usize));
+                    let (quads, bytes) = (
+                        quads.read_unaligned(),
+                        left.bytes.as_ptr().add(left.steps[step] as usize),
+                    );
                     for row in 0..ROWS {
                         let four = bytes.add(starts[row] as usize).cast::<i32>().read_unaligned();
                         for vector in 0..VECTORS {
@@ -107,16 +113,18 @@ unsafe fn in_blocks<S: Sums, const ROWS: usize, const VECTORS: usize, const COLU
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct Plain([i32; 16]);
+struct Plain([i32; 4]);
 
 impl Sums for Plain {
-    type Quads = [[i8; 4]; 16];
+    type Quads = [[i8; 4]; 4];
 
     #[inline(always)]
     unsafe fn plus_products(mut self, left: i32, right: Self::Quads) -> Self {
-        for (sum, quad) in self.0.iter_mut().zip(right) {
-            for (byte, weight) in left.to_ne_bytes().into_iter().zip(quad) {
-                *sum = sum.wrapping_add(i32::from(byte) * i32::from(weight));
+        for column in 0..4 {
+            for place in 0..4 {
+                let product =
+                    i32::from(left.to_ne_bytes()[place]) * i32::from(right[column][place]);
+                self.0[column] = self.0[column].wrapping_add(product);
             }
         }
         self
@@ -128,6 +136,25 @@ mod x86 {
     use std::arch::x86_64::*;
 
     use super::{Scattered, Sums, in_blocks};
+
+    impl Sums for __m128i {
+        type Quads = Self;
+
+        /// It multiplies only 16-bit numbers, so the even bytes and the odd go separately.
+        #[inline(always)]
+        unsafe fn plus_products(self, left: i32, right: Self) -> Self {
+            // SAFETY: every 64-bit x86 has SSE2.
+            unsafe {
+                let left = _mm_set1_epi32(left);
+                let even = _mm_madd_epi16(
+                    _mm_and_si128(left, _mm_set1_epi16(0xff)),
+                    _mm_srai_epi16::<8>(_mm_slli_epi16::<8>(right)),
+                );
+                let odd = _mm_madd_epi16(_mm_srli_epi16::<8>(left), _mm_srai_epi16::<8>(right));
+                _mm_add_epi32(self, _mm_add_epi32(even, odd))
+            }
+        }
+    }
 
     impl Sums for __m256i {
         type Quads = Self;

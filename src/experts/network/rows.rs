@@ -1,11 +1,21 @@
 //! Arithmetic on rows of channels, written so that the compiler turns it into vectors.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
+/// Call this in a loop over rows. It adds no instruction, but keeps the compiler from making vectors
+/// across the rows and not along each, which would run several times slower.
+#[inline(always)]
+pub fn one_row_at_a_time() {
+    compiler_fence(Ordering::SeqCst);
+}
+
 #[inline(always)]
 pub fn zip<const C: usize>(
     left: &[f32; C],
     right: &[f32; C],
     combine: impl Fn(f32, f32) -> f32,
 ) -> [f32; C] {
+    one_row_at_a_time();
     let mut row = *left;
     for channel in 0..C {
         row[channel] = combine(left[channel], right[channel]);

@@ -162,7 +162,8 @@ impl<'a, G: Game> Searcher<'a, G> {
         let node = &graph[id];
         let visits = node.visits as f32;
         // A long search can afford to doubt its priors more.
-        let exploration = self.tuning.exploration * visits.sqrt() * (1.0 + visits / 500.0).powf(0.2);
+        let exploration =
+            self.tuning.exploration * visits.sqrt() * (1.0 + visits / 500.0).powf(0.2);
         let (mut best, mut highest, mut tried) = (0, f32::MIN, 0.0_f32);
         for (index, edge) in node.edges.iter().enumerate() {
             let (visits, pending) = (edge.visits as f32, f32::from(edge.pending));

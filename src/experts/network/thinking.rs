@@ -16,7 +16,7 @@ pub const ROOT: NodeId = 0;
 /// At this size the graph sheds its least visited nodes.
 const MAX_BYTES: usize = 96 << 20;
 /// An estimate never reaches ±1, which means a proof.
-const SUREST_ESTIMATE: f64 = 0.999;
+pub const SUREST_ESTIMATE: f32 = 0.999;
 
 impl<G: Game + Clone + Sync> Searcher<'_, G> {
     /// Makes `position` the [`ROOT`], and keeps what `graph` knows of it and of what can follow.
@@ -71,7 +71,7 @@ impl<P: Clone + Eq + Hash> Graph<P> {
     /// The value of a move for the player who makes it, as users are told it.
     pub fn reported_value(&self, edge: &Edge) -> f64 {
         let value = if edge.visits > 0 { self.value_of(edge) } else { self[ROOT].value };
-        f64::from(value).clamp(-SUREST_ESTIMATE, SUREST_ESTIMATE)
+        value.clamp(-SUREST_ESTIMATE, SUREST_ESTIMATE).into()
     }
 
     /// The report on a root that is not proved, and so has a move.

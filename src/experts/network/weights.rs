@@ -107,7 +107,8 @@ impl Kernel {
         let mut quads = Vec::with_capacity(matrix.len() / 4);
         for rows in matrix.chunks(4 * columns) {
             quads.extend(units.iter().enumerate().map(|(column, unit)| {
-                [0, 1, 2, 3].map(|row| super::nearest_byte(rows[row * columns + column] / unit) as i8)
+                [0, 1, 2, 3]
+                    .map(|row| super::nearest_byte(rows[row * columns + column] / unit) as i8)
             }));
         }
         Self { quads, units }

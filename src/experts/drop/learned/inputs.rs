@@ -68,6 +68,7 @@ pub fn describe(board: &DropBoard, position: &Columns, features: &mut Features) 
         open_windows[0].min(49).isqrt(),
         open_windows[1].min(49).isqrt(),
     ];
-    let rows = overall.into_iter().zip(PER_CELL..).map(|(value, input)| (input * VALUES + value) as u8);
+    let rows =
+        overall.into_iter().zip(PER_CELL..).map(|(value, input)| (input * VALUES + value) as u8);
     features.of_board.extend(rows);
 }

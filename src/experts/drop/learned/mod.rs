@@ -3,6 +3,8 @@
 mod inputs;
 #[cfg(feature = "training")]
 mod teaching;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, LazyLock};
 
@@ -78,7 +80,8 @@ impl DropBoard {
                 if (0..rows).contains(&(cell / columns + reach * up))
                     && (0..columns).contains(&(cell % columns + reach * right))
                 {
-                    windows.push((cell.min(cell + reach * step) as u16, step.unsigned_abs() as u16));
+                    windows
+                        .push((cell.min(cell + reach * step) as u16, step.unsigned_abs() as u16));
                 }
             }
         }
@@ -109,10 +112,11 @@ impl DropBoard {
         }
         for &(first, step) in &self.windows {
             let cells = (0..length).map(|place| usize::from(first) + place * usize::from(step));
-            let [own, opposing] = cells.clone().map(|cell| self.stones[cell]).sum::<u16>().to_le_bytes();
+            let [own, opposing] =
+                cells.clone().map(|cell| self.stones[cell]).sum::<u16>().to_le_bytes();
             let byte = |stones: u8| 8 * (length - usize::from(stones)).clamp(1, 4) - 8;
-            let tally =
-                u64::from(opposing == 0) << byte(own) | u64::from(own == 0) << (32 + byte(opposing));
+            let tally = u64::from(opposing == 0) << byte(own)
+                | u64::from(own == 0) << (32 + byte(opposing));
             cells.for_each(|cell| self.tallies[cell] += tally);
         }
     }

@@ -80,7 +80,8 @@ impl Game for Tutored {
             return Knowledge::Open(ranked);
         };
         let result = results.iter().copied().max().unwrap_or(-1);
-        let right = ranked.into_iter().zip(results).filter(|&(_, each)| each == result && each >= 0);
+        let right =
+            ranked.into_iter().zip(results).filter(|&(_, each)| each == result && each >= 0);
         Knowledge::Proved { result, keys: right.map(|(cell, _)| cell).collect() }
     }
 }

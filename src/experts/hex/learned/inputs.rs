@@ -19,7 +19,11 @@ const NEAR_LINES: usize = 5;
 const UNREACHED: u8 = 100;
 
 /// `position` is the latest that `analyst` has filled.
-pub fn describe<B: Cells>(analyst: &Analyst<B>, position: &HexPosition<B>, features: &mut Features) {
+pub fn describe<B: Cells>(
+    analyst: &Analyst<B>,
+    position: &HexPosition<B>,
+    features: &mut Features,
+) {
     let (board, mover) = (analyst.board, position.mover);
     let (size, empty) = (board.size, board.empty(position));
     features.reset(size, size, &TAPS[mover]);
@@ -37,7 +41,8 @@ pub fn describe<B: Cells>(analyst: &Analyst<B>, position: &HexPosition<B>, featu
 
     let mut shortest = [[0; 2]; 2];
     for (seat, side) in [mover, !mover].into_iter().enumerate() {
-        let mut content = |set: B, add: usize| set.ones().for_each(|cell| cells[cell][0] += add as u8);
+        let mut content =
+            |set: B, add: usize| set.ones().for_each(|cell| cells[cell][0] += add as u8);
         content(analyst.inferior.killable_by(side) & empty, 1 << seat);
         let mut loose = position.stones[side];
         content(loose, 4 + 3 * seat);
@@ -53,9 +58,8 @@ pub fn describe<B: Cells>(analyst: &Analyst<B>, position: &HexPosition<B>, featu
             }
         }
         for (kind, doubled) in [false, true].into_iter().enumerate() {
-            let [near, far] = [0, 1].map(|border| {
-                distances(analyst.inferior.ways_from(side, border), doubled)
-            });
+            let [near, far] =
+                [0, 1].map(|border| distances(analyst.inferior.ways_from(side, border), doubled));
             let least = empty.ones().map(|cell| near[cell] + far[cell]).min().unwrap_or(0);
             shortest[kind][seat] = least.min(UNREACHED);
             for cell in empty.ones() {
@@ -71,7 +75,8 @@ pub fn describe<B: Cells>(analyst: &Analyst<B>, position: &HexPosition<B>, featu
     let lead = |[own, opposing]: [u8; 2]| (opposing + 5).saturating_sub(own).min(10);
     let [[a, b], [c, d]] = shortest.map(|lengths| lengths.map(|length| graded(length, 0)));
     let overall = [a, b, c, d, lead(shortest[0]), lead(shortest[1])];
-    let rows = overall.into_iter().zip(PER_CELL as u8..).map(|(value, input)| input * VALUES + value);
+    let rows =
+        overall.into_iter().zip(PER_CELL as u8..).map(|(value, input)| input * VALUES + value);
     features.of_board.extend(rows);
     features.of_cells = inputs;
 }
@@ -79,7 +84,8 @@ pub fn describe<B: Cells>(analyst: &Analyst<B>, position: &HexPosition<B>, featu
 /// The input for a row or a column. The middle value stands for all that are far from both borders.
 fn line_class(size: usize, line: usize) -> u8 {
     let beyond = size - 1 - line;
-    (if line > beyond { 2 * NEAR_LINES - beyond.min(NEAR_LINES) } else { line.min(NEAR_LINES) }) as u8
+    (if line > beyond { 2 * NEAR_LINES - beyond.min(NEAR_LINES) } else { line.min(NEAR_LINES) })
+        as u8
 }
 
 /// The input for how far a distance exceeds `least`. Stones have 0.

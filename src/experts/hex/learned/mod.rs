@@ -82,7 +82,12 @@ impl<B: Cells> Game for HexGame<'_, B> {
     }
 
     /// Virtual connections prove the position, or leave only its mustplay region.
-    fn prove(&mut self, position: &HexPosition<B>, ranked: Vec<Cell>, budget: &mut Budget) -> Knowledge {
+    fn prove(
+        &mut self,
+        position: &HexPosition<B>,
+        ranked: Vec<Cell>,
+        budget: &mut Budget,
+    ) -> Knowledge {
         let analyst = &mut self.0;
         let mut ranked: Vec<usize> = ranked.into_iter().map(usize::from).collect();
         analyst.fill(*position);

@@ -164,11 +164,8 @@ impl<B: Cells> Descent<'_, B> {
             let switch_at = win_limit.min(second_best * OVERSHOOT) / child.handicap;
             let give_up_at = lose_limit - entry.to_lose + child.entry.to_win;
             let limits = [give_up_at.max(child.entry.to_win), switch_at.max(child.entry.to_lose)];
-            child.entry = self.search(
-                child.filled.position,
-                limits.map(|limit| limit * HEADROOM),
-                budget,
-            );
+            child.entry =
+                self.search(child.filled.position, limits.map(|limit| limit * HEADROOM), budget);
             self.focus(position, &mut entry, &mut children);
             if self.nodes >= self.last_node {
                 break;

@@ -3,9 +3,8 @@ use crate::experts::hex::board::{Board, Cells, HexPosition, RING, Side};
 use crate::experts::hex::knowledge::connections::Connections;
 use crate::experts::hex::knowledge::resistance::Circuit;
 use crate::experts::hex::knowledge::{Analyst, Pruning, Verdict};
-use crate::experts::hex::player::ring;
+use crate::experts::hex::network;
 use crate::experts::hex::solver::proof_search::ProofSearch;
-use crate::experts::hex::weights::solver_weights;
 use crate::games::hex::{Hex, HexBits, LargeHex};
 use crate::games::{BoardGame, State};
 use crate::search::Budget;
@@ -58,9 +57,7 @@ fn the_colour_of_a_dead_cell_never_matters() {
         let empty = board.empty(&position);
         let filled =
             Analyst::new(&board, Pruning { dead: true, ..Pruning::NONE }).fill(position).position;
-        let by_ring =
-            empty.ones().filter(|&cell| ring::is_dead(ring::around(&board, &position, cell)));
-        for dead in by_ring.chain((empty & !board.empty(&filled)).ones()) {
+        for dead in (empty & !board.empty(&filled)).ones() {
             dead_cells += 1;
             let subsets =
                 std::iter::successors(Some(empty), |&subset| Some(subset.checked_sub(1)? & empty));
@@ -81,7 +78,7 @@ fn a_winner_needs_no_cell_outside_the_proof() {
     let mut checked = 0;
     for state in late_positions(7, 8, 26).take(400) {
         let (board, mut position) = (Board::<u128>::new(state.size()), HexPosition::of(&state));
-        let (winner, proof) = match ProofSearch::new(1 << 20, Pruning::ALL, solver_weights())
+        let (winner, proof) = match ProofSearch::new(1 << 20, Pruning::ALL, network())
             .prove(&board, position, 1, &mut Budget::new(None))
             .unwrap()
         {
@@ -107,7 +104,7 @@ fn a_winner_needs_no_cell_outside_the_proof() {
 fn every_edge_template_holds_and_needs_each_of_its_cells() {
     let board = Board::<u64>::new(8);
     let mut prover =
-        ProofSearch::new(1 << 20, Pruning { templates: false, ..Pruning::ALL }, solver_weights());
+        ProofSearch::new(1 << 20, Pruning { templates: false, ..Pruning::ALL }, network());
     for (side, border) in Side::BOTH.into_iter().flat_map(|side| [(side, 0), (side, 1)]) {
         let templates = &board.templates[side][border];
         assert_eq!(templates.len(), 10 + 4 + 4 + 1);

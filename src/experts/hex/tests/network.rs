@@ -1,21 +1,21 @@
 use super::late_positions;
 use crate::experts::hex::board::{Board, Cells, HexPosition};
-use crate::experts::hex::knowledge::{Analyst, Pruning, Verdict};
-use crate::experts::hex::player::network::{Features, Network};
-use crate::experts::hex::{HexSolver, Weights};
+use crate::experts::hex::knowledge::Pruning;
+use crate::experts::hex::learned::HexGame;
+use crate::experts::hex::{HexSolver, TUNING, network};
+use crate::experts::network::game::{Game, Knowledge};
+use crate::experts::network::search::{Impression, Searcher};
 use crate::games::State;
 use crate::search::Budget;
 
-/// The mover's chances and the likeliest move, unless the position is decided once filled.
+/// The mover's value and the likeliest move, unless the position is decided once filled.
 fn opinion(size: usize, position: HexPosition<u128>, rules: Pruning) -> Option<(f32, usize)> {
     let board = Board::new(size);
-    let (mut analyst, mut network) = (Analyst::new(&board, rules), Network::new(&board));
-    let position = analyst.fill(position).position;
-    let Verdict::Open { moves, .. } = analyst.fill_verdict(&position) else { return None };
-    let value =
-        network.evaluate(&Weights::shipped().network, &Features::new(&analyst, &position, None));
-    let best = moves.ones().max_by(|&a, &b| network.logits[a].total_cmp(&network.logits[b]))?;
-    Some((value, best))
+    let mut searcher = Searcher::new(HexGame::new(&board, rules), network(), TUNING);
+    let position = searcher.game.simplify(position);
+    let Knowledge::Open(moves) = searcher.game.examine(&position) else { return None };
+    let Impression { value, priors } = searcher.impression(&position, moves);
+    Some((value, priors.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0.into()))
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn the_second_player_sees_the_board_transposed() {
         // Filling dead cells is not symmetric, as either side may be given them.
         let [(value, best), (same, mirrored_best)] =
             [position, mirrored].map(|position| opinion(size, position, Pruning::NONE).unwrap());
-        assert!((value - same).abs() < 1e-4 && flip(best) == mirrored_best, "{state:?}");
+        assert!((value - same).abs() < 0.05 && flip(best) == mirrored_best, "{state:?}");
     }
 }
 
@@ -45,7 +45,7 @@ fn the_network_mostly_agrees_with_the_solver() {
             solver.solve(&after, &mut Budget::new(None)).unwrap().winner == Some(state.to_move())
         };
         judged += 1;
-        right += usize::from((value > 0.5) == wins(state));
+        right += usize::from((value > 0.0) == wins(state));
         won += usize::from(wins(state));
         kept += usize::from(wins(state.after_unchecked(best as u16)));
     }

@@ -1,3 +1,4 @@
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rand::SeedableRng;
@@ -6,12 +7,16 @@ use super::{after, empty_board, exhaustive_winner, late_positions};
 use crate::error::Stop;
 use crate::experts::hex::board::{Board, HexPosition, Side};
 use crate::experts::hex::knowledge::Pruning;
-use crate::experts::hex::player::playout::Playout;
-use crate::experts::hex::player::tree::{Context, RaveTree};
-use crate::experts::hex::{Expert, HexSolver, Tuning, Weights, lock};
+use crate::experts::hex::learned::HexGame;
+use crate::experts::hex::{Expert, HexSolver, TUNING, network};
+use crate::experts::network::Tuning;
+use crate::experts::network::graph::Graph;
+use crate::experts::network::search::Searcher;
+use crate::experts::network::thinking::ROOT;
 use crate::games::hex::LargeHex;
 use crate::games::{BoardGame, Outcome, Player, Rng, State, opponent};
 use crate::search::{Budget, Search};
+use crate::system::lock;
 
 fn search(expert: &mut Expert, state: &LargeHex, nodes: u64) -> Search {
     let budget = &mut Budget::new(None).with_nodes(Some(nodes));
@@ -24,8 +29,18 @@ fn winner(state: &LargeHex) -> Player {
     HexSolver::new(1 << 20, 1).solve(state, &mut Budget::new(None)).unwrap().winner.unwrap()
 }
 
-fn context(board: &Board<u128>) -> Context<'_, u128> {
-    Context { board, weights: Weights::shipped(), tuning: Tuning::default(), rules: Pruning::ALL }
+/// Searches `position` on from what `graph` holds.
+fn think(
+    graph: &Mutex<Graph<HexPosition<u128>>>,
+    size: usize,
+    position: HexPosition<u128>,
+    nodes: u64,
+) {
+    let (board, tuning) = (Board::new(size), Tuning { prove_after: 20.0, ..TUNING });
+    let mut searcher = Searcher::new(HexGame::new(&board, Pruning::ALL), network(), tuning);
+    let budget = &mut Budget::new(None).with_nodes(Some(nodes));
+    searcher.start_at(graph, position, budget);
+    searcher.think(graph, 2, budget);
 }
 
 #[test]
@@ -63,19 +78,14 @@ fn it_converts_proved_wins_against_itself() {
 }
 
 #[test]
-fn the_proofs_of_the_tree_agree_with_the_solver() {
+fn the_proofs_of_the_search_agree_with_the_solver() {
     let mut proved = 0;
     for state in late_positions(9, 8, 30).take(100) {
-        let board = Board::new(state.size());
-        let context = Context {
-            tuning: Tuning { knowledge_threshold: 40.0, ..Tuning::default() },
-            ..context(&board)
-        };
-        let tree = RaveTree::new(context, HexPosition::of(&state), None);
-        tree.grow(context, 2_000, 2, &mut Rng::seed_from_u64(0), &mut Budget::new(None));
-        if let Some(wins) = tree.wins_for_sure() {
-            let next =
-                lock(&tree.root.moves).key.map_or(state, |key| state.after_unchecked(key as u16));
+        let graph = Mutex::default();
+        think(&graph, state.size(), HexPosition::of(&state), 500);
+        let root = &lock(&graph)[ROOT];
+        if let Some(wins) = root.result.map(|result| result == 1) {
+            let next = root.keys.first().map_or(state, |&key| state.after_unchecked(key));
             assert_eq!(
                 (winner(&state) == state.to_move(), winner(&next)),
                 (wins, winner(&state)),
@@ -88,25 +98,20 @@ fn the_proofs_of_the_tree_agree_with_the_solver() {
 }
 
 #[test]
-fn the_tree_is_kept_for_a_following_position_only() {
-    let board = Board::new(9);
-    let grown = || {
-        let tree = RaveTree::new(context(&board), HexPosition::EMPTY, None);
-        tree.grow(context(&board), 3_000, 1, &mut Rng::seed_from_u64(0), &mut Budget::new(None));
-        tree
-    };
-    let most_visited = |tree: &RaveTree<u128>| {
-        let moves = lock(&tree.root.moves);
-        usize::from(moves.cells[moves.most_visited().unwrap()])
-    };
-    let next = HexPosition::EMPTY.after(most_visited(&grown()));
-    let visits =
-        |position| lock(&RaveTree::new(context(&board), position, Some(grown())).root.moves).total;
-    assert!(visits(next) > 100);
-    assert_eq!(visits(HexPosition { mover: Side::First, ..next }), 0);
+fn the_graph_is_kept_for_a_following_position_only() {
+    let graph = Mutex::default();
+    think(&graph, 9, HexPosition::EMPTY, 600);
+    let (before, best) = (lock(&graph).bytes, *lock(&graph).best_edge(ROOT).unwrap());
+    let next = HexPosition::EMPTY.after(best.cell.into());
+    think(&graph, 9, next, 0);
+    let kept = lock(&graph).bytes;
+    assert!(lock(&graph)[ROOT].visits >= best.visits && best.visits > 20 && kept < before);
 
-    let tree = grown();
-    assert!(tree.root.prune(0.0) > 2 * tree.root.prune(200.0));
+    lock(&graph).prune(ROOT, 8);
+    assert!(2 * lock(&graph).bytes < kept);
+    think(&graph, 9, next, 100);
+    think(&graph, 9, HexPosition { mover: Side::First, ..next }, 0);
+    assert_eq!(lock(&graph).nodes.len(), 1);
 }
 
 #[test]
@@ -131,19 +136,4 @@ fn an_interrupt_ends_the_search() {
     let result =
         Expert::new(2).search(&empty_board(11, false), &mut Rng::seed_from_u64(0), budget, false);
     assert_eq!(result, Err(Stop::Interrupted));
-}
-
-#[test]
-fn playouts_have_learned_to_save_a_bridge() {
-    for (moves, intrusion, answer) in [("e5 a11 f7", "e6", "f6"), ("a11 e5 k1 g6", "f5", "f6")] {
-        let state = after(after(empty_board(11, false), moves), intrusion);
-        let (board, position) = (Board::<u128>::new(11), HexPosition::of(&state));
-        let [last, answer] =
-            [intrusion, answer].map(|name| usize::from(state.parse_move(name).unwrap()));
-        let (mut playout, mut rng) =
-            (Playout::new(&board, &Weights::shipped().playouts, position), Rng::seed_from_u64(0));
-        let saves =
-            (0..1000).filter(|_| playout.first_move(&position, last, &mut rng) == answer).count();
-        assert!(saves > 400, "{saves}");
-    }
 }

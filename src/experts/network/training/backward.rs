@@ -9,7 +9,9 @@ use crate::experts::network::forward::{Evaluator, Frame, pool, scaled_sums};
 use crate::experts::network::game::Features;
 use crate::experts::network::nearest_byte;
 use crate::experts::network::product::{Scattered, multiply};
-use crate::experts::network::rows::{add, add_scaled, dot, larger, largest, zip};
+use crate::experts::network::rows::{
+    add, add_scaled, dot, larger, largest, one_row_at_a_time, zip,
+};
 use crate::experts::network::weights::{Kernel, Network, OUTPUTS, VALUE, Weights, with_width};
 use crate::games::Rng;
 
@@ -189,7 +191,8 @@ impl Backward {
             let noise = self.noise[rng.random::<u32>() as usize % NOISES..].as_chunks::<C>().0[0];
             let mut bytes = [0; C];
             for channel in 0..C {
-                bytes[channel] = nearest_byte(row[channel] * scale + noise[channel] + f32::from(ZERO));
+                bytes[channel] =
+                    nearest_byte(row[channel] * scale + noise[channel] + f32::from(ZERO));
             }
             self.bytes[start as usize + frame.margin * C..][..C].copy_from_slice(&bytes);
         }
@@ -222,6 +225,7 @@ impl Backward {
 
 #[inline(always)]
 fn interleave<const C: usize>(slots: &[[u8; C]; 4]) -> [u32; C] {
+    one_row_at_a_time();
     let mut words = [0; C];
     for place in 0..4 {
         for channel in 0..C {
@@ -241,7 +245,8 @@ fn through_heads<const C: usize>(
 ) -> Vec<[f32; C]> {
     let gated = |slope: f32, output: f32| if output > 0.0 { slope } else { 0.0 };
     let [.., to_hidden, to_outputs] = &mut gradient.tables[..] else { unreachable!() };
-    let (to_hidden, to_outputs) = (to_hidden.as_chunks_mut::<C>().0, to_outputs.as_chunks_mut::<C>().0);
+    let (to_hidden, to_outputs) =
+        (to_hidden.as_chunks_mut::<C>().0, to_outputs.as_chunks_mut::<C>().0);
     let (outputs, summary) = (weights.outputs().as_chunks::<C>().0, &evaluator.summary);
     let (most, hidden) = (summary.as_chunks::<C>().0[1], summary.as_chunks::<C>().0[2]);
 
@@ -272,7 +277,11 @@ fn through_heads<const C: usize>(
 }
 
 #[inline(always)]
-fn into_embeddings<const C: usize>(features: &Features, trunk: &[[f32; C]], table: &mut [[f32; C]]) {
+fn into_embeddings<const C: usize>(
+    features: &Features,
+    trunk: &[[f32; C]],
+    table: &mut [[f32; C]],
+) {
     let mut total = [0.0; C];
     let inputs = features.of_cells.chunks_exact(features.of_cells.len() / trunk.len());
     for (row, inputs) in trunk.iter().zip(inputs) {

@@ -38,8 +38,11 @@ pub fn search<G: Game>(
 ) -> Findings {
     let budget = &mut Budget::new(None);
     let mut gumbel = || -(-rng.random_range(1e-9..1.0_f32).ln()).ln();
-    let mut drawn: Vec<(Cell, f32)> =
-        lock(graph)[root].edges.iter().map(|edge| (edge.cell, edge.prior.ln() + gumbel())).collect();
+    let mut drawn: Vec<(Cell, f32)> = lock(graph)[root]
+        .edges
+        .iter()
+        .map(|edge| (edge.cell, edge.prior.ln() + gumbel()))
+        .collect();
     drawn.sort_by(|a, b| b.1.total_cmp(&a.1));
     drawn.truncate((2 * simulations).isqrt());
     let rounds = drawn.len().next_power_of_two().ilog2().max(1) as usize;
@@ -77,14 +80,17 @@ fn findings<P: Clone + Eq + std::hash::Hash>(
     let values: Vec<Option<f32>> =
         node.edges.iter().map(|edge| (edge.visits > 0).then(|| graph.value_of(edge))).collect();
     let mean_of_tried = |weights: &[f32]| {
-        let tried = values.iter().zip(weights).filter_map(|(value, weight)| Some(((*value)?, weight)));
-        let add = |(sum, total), (value, weight): (f32, &f32)| (sum + weight * value, total + weight);
+        let tried =
+            values.iter().zip(weights).filter_map(|(value, weight)| Some(((*value)?, weight)));
+        let add =
+            |(sum, total), (value, weight): (f32, &f32)| (sum + weight * value, total + weight);
         let (sum, total) = tried.fold((1e-20 * node.value, 1e-20), add);
         sum / total
     };
     let priors: Vec<f32> = node.edges.iter().map(|edge| edge.prior).collect();
     let untried = merit(mean_of_tried(&priors)) - UNTRIED_HANDICAP;
-    let logit = |(prior, value): (&f32, &Option<f32>)| prior.ln() + greed * value.map_or(untried, merit);
+    let logit =
+        |(prior, value): (&f32, &Option<f32>)| prior.ln() + greed * value.map_or(untried, merit);
     let mut shares: Vec<f32> = priors.iter().zip(&values).map(logit).collect();
     softmax(&mut shares);
     let value = mean_of_tried(&shares);

@@ -12,6 +12,9 @@ pub mod plan;
 mod record;
 pub(in crate::experts) mod self_play;
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rand::{Rng as _, SeedableRng};
@@ -67,7 +70,8 @@ impl Trainer {
 
     /// Takes the files of a [`Checkpoint`] as the next generation, in place of running it.
     pub fn resume(&mut self, stage: &Stage, weights: &[u8], games: &[u8]) -> Result<()> {
-        let (weights, games) = (Weights::from_bytes(weights, self.subject.taps)?, record::read(games)?);
+        let (weights, games) =
+            (Weights::from_bytes(weights, self.subject.taps)?, record::read(games)?);
         self.weights = Some(weights);
         self.history.push((stage.boards.clone(), games));
         Ok(())
@@ -76,7 +80,9 @@ impl Trainer {
     /// Runs the next generation.
     pub fn advance(&mut self, stage: &Stage) -> Result<Checkpoint> {
         if let Some(name) = stage.boards.iter().find(|name| (self.subject.board)(name).is_none()) {
-            return Err(Error::Invalid(format!("{name:?} is not a board that this game trains on")));
+            return Err(Error::Invalid(format!(
+                "{name:?} is not a board that this game trains on"
+            )));
         }
         let rng = &mut Rng::seed_from_u64(self.history.len() as u64);
         let fresh = growth::random(stage.channels, stage.blocks, self.subject.taps, rng);
@@ -85,7 +91,8 @@ impl Trainer {
 
         let (model, seed) = (Reversible::new(old), rng.next_u64());
         let games = share_out(&mut self.learners, stage.games, |learner, game| {
-            let (board, rng) = (game % stage.boards.len(), &mut Rng::seed_from_u64(seed ^ game as u64));
+            let (board, rng) =
+                (game % stage.boards.len(), &mut Rng::seed_from_u64(seed ^ game as u64));
             Record { board, ..learner.board(&stage.boards[board]).play(&model.network, stage, rng) }
         });
         let file = record::write(&games);
@@ -139,7 +146,8 @@ fn share_out<T: Send>(
     let mut results = std::thread::scope(|scope| {
         let helpers: Vec<_> = others.iter_mut().map(|other| scope.spawn(|| work(other))).collect();
         let mut results = work(own);
-        results.extend(helpers.into_iter().flat_map(|helper| helper.join().expect("no job panics")));
+        results
+            .extend(helpers.into_iter().flat_map(|helper| helper.join().expect("no job panics")));
         results
     });
     results.sort_by_key(|&(index, _)| index);

@@ -55,7 +55,8 @@ fn record(table: Table) -> Option<Record> {
     let count = next()?;
     let target = |_| {
         let (ply, value) = (next()? as usize, next()?);
-        let shares = (0..next()?).map(|_| Some((next()? as Cell, next()?))).collect::<Option<_>>()?;
+        let shares =
+            (0..next()?).map(|_| Some((next()? as Cell, next()?))).collect::<Option<_>>()?;
         Some(Target { ply, value, shares })
     };
     Some(Record { board, moves, targets: (0..count).map(target).collect::<Option<_>>()? })

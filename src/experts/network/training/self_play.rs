@@ -65,7 +65,8 @@ impl<G: Teachable + Clone + Send> Board for G {
     }
 
     fn describe_after(&mut self, moves: &[Cell], features: &mut Features) -> Option<Vec<Cell>> {
-        let position = moves.iter().fold(self.start(), |position, &cell| self.after(&position, cell));
+        let position =
+            moves.iter().fold(self.start(), |position, &cell| self.after(&position, cell));
         let position = self.simplify(position);
         let Knowledge::Open(moves) = self.examine(&position) else { return None };
         self.describe(&position, features);
