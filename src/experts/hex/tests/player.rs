@@ -101,7 +101,8 @@ fn the_proofs_of_the_search_agree_with_the_solver() {
 fn the_graph_is_kept_for_a_following_position_only() {
     let graph = Mutex::default();
     think(&graph, 9, HexPosition::EMPTY, 600);
-    let (before, best) = (lock(&graph).bytes, *lock(&graph).best_edge(ROOT).unwrap());
+    let before = lock(&graph).bytes;
+    let best = *lock(&graph).best_edge(ROOT).unwrap();
     let next = HexPosition::EMPTY.after(best.cell.into());
     think(&graph, 9, next, 0);
     let kept = lock(&graph).bytes;
