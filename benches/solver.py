@@ -10,7 +10,6 @@ from 1, it prints the score and the seconds that the solver took, so the pipe co
 from __future__ import annotations
 
 import argparse
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +18,7 @@ from typing import Protocol
 import bitbully
 from harness import print_table
 from linkstone import Connect4, Solver
+from peer_solver import Program
 
 Case = tuple[str, int]
 Row = tuple[str, ...]
@@ -61,23 +61,6 @@ class BitBully:
         board = bitbully.Board([int(column) - 1 for column in moves])
         start = time.perf_counter()
         return self.solver.mtdf(board), time.perf_counter() - start
-
-
-class Program:
-    def __init__(self, path: Path) -> None:
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen([path], stdin=pipe, stdout=pipe, text=True, bufsize=1)
-
-    def ask(self, line: str) -> list[str]:
-        print(line, file=self.process.stdin)
-        return self.process.stdout.readline().split()
-
-    def clear(self) -> None:
-        self.ask("clear")
-
-    def score(self, moves: str) -> tuple[int, float]:
-        score, seconds, *_ = self.ask(moves)
-        return int(score), float(seconds)
 
 
 def read_set(folder: Path, name: str, count: int) -> list[Case]:

@@ -58,3 +58,20 @@ pub fn with_best_instructions<T>(simd: bool, work: impl FnOnce() -> T) -> T {
     let _ = simd;
     work()
 }
+
+/// Starts to fetch `item` from memory, on processors that can be asked to.
+#[inline(always)]
+pub fn prefetch<T>(item: &T) {
+    let _address = std::ptr::from_ref(item);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes nothing that the program can see, and every x86-64 has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: likewise on every 64-bit Arm. Its intrinsic is not stable yet.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
+    }
+}

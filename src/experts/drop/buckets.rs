@@ -15,7 +15,7 @@ use super::table::Bucket;
 /// The size that a row starts with. Every size is a multiple of it.
 const FIRST_BYTES: usize = 32 << 10;
 
-const fn first_len<K>() -> usize {
+pub const fn first_len<K>() -> usize {
     FIRST_BYTES / size_of::<K>()
 }
 
@@ -52,6 +52,7 @@ mod mapped {
             Some(Self { memory, len: first_len::<K>().into(), kind: PhantomData })
         }
 
+        #[inline(always)]
         pub fn len(&self) -> usize {
             self.len.load(Relaxed)
         }
@@ -108,6 +109,7 @@ mod pieces {
             row.grow(0, first_len::<K>()).then_some(row)
         }
 
+        #[inline(always)]
         pub fn len(&self) -> usize {
             self.len.load(Relaxed)
         }

@@ -1,12 +1,8 @@
 //! Exact results for two-player drop games of any size.
 
-use std::marker::PhantomData;
-
 use super::book::BOOK;
-#[cfg(target_arch = "x86_64")]
-use super::engine::Avx2;
-use super::engine::policy::Policy;
-use super::engine::{AnySize, Engine, Grid, Lane, NEAR_BYTES, Oracle, Portable, Position};
+use super::engine::ordering::Ordering;
+use super::engine::{Engine, Grid, Kernel, Lane, NEAR_BYTES, Oracle, Position};
 use super::general::General;
 use super::table::{Bucket, Locked, Packed, Table};
 use super::value::{Prover, plies_to_end};
@@ -19,9 +15,48 @@ use crate::search::Budget;
 /// A solver that remembers what it has proved, for one game at a time so that memory stays bounded.
 pub struct DropSolver {
     settings: Settings,
-    /// The main table of 7×6, and the near one.
-    standard: Option<[Table<Packed>; 2]>,
-    other: Option<(Rules, Table<Locked>)>,
+    /// The tables of a board whose keys fit 64 bits.
+    packed: Option<Tables<Packed>>,
+    /// The tables of a larger one.
+    locked: Option<Tables<Locked>>,
+}
+
+/// What was proved about one game.
+struct Tables<K> {
+    rules: Rules,
+    main: Table<K>,
+    near: Table<K>,
+}
+
+impl<K: Bucket> Tables<K> {
+    /// The tables in `held`, or new ones in their place if those are of another game.
+    fn of(rules: Rules, held: &mut Option<Self>, settings: Settings) -> Result<&mut Self> {
+        let tables = match held.take().filter(|tables| tables.rules == rules) {
+            Some(tables) => tables,
+            None => {
+                let main = Table::new(settings.memory_mb << 20)?;
+                Self { rules, main, near: Table::new(NEAR_BYTES)? }
+            }
+        };
+        Ok(held.insert(tables))
+    }
+
+    fn clear(&mut self) {
+        self.main.clear();
+        self.near.clear();
+    }
+
+    fn engine<'a, B: Lane, G: Kernel<WIDTH, Word = B, Bucket = K>, const WIDTH: usize>(
+        &'a self,
+        state: &Bitboard<G>,
+        oracle: Option<Oracle<B>>,
+        settings: Settings,
+    ) -> AnyProver<'a> {
+        let (grid, root) = root(state);
+        let engine =
+            Engine::new(grid, Ordering::fitted(state.rules()), &self.main, root, settings.simd);
+        Box::new(engine.with(settings.threads, &self.near, oracle))
+    }
 }
 
 type AnyProver<'a> = Box<dyn Prover + 'a>;
@@ -47,62 +82,50 @@ impl Solvable for Connect4 {
     fn prover<'a>(&self, solver: &'a mut DropSolver, _: &mut Budget) -> Result<AnyProver<'a>> {
         let settings = solver.settings;
         let oracle = settings.book.then_some(consult_book as Oracle<u64>);
-        let ([table, near], threads) = (solver.standard_tables()?, settings.threads);
-        let (grid, root) = root(self);
-        #[cfg(target_arch = "x86_64")]
-        if let Some(kernel) = Avx2::detect(Policy::fitted()).filter(|_| settings.simd) {
-            return Ok(Box::new(
-                Engine::new(kernel, grid, table, root).with(threads, near, oracle),
-            ));
-        }
-        let kernel = Portable(Policy::fitted());
-        Ok(Box::new(Engine::new(kernel, grid, table, root).with(threads, near, oracle)))
+        Ok(solver.packed(self.rules())?.engine(self, oracle, settings))
     }
 }
 
-impl<B: Lane> Solvable for Bitboard<Custom<B>> {
+impl Solvable for Bitboard<Custom<u64>> {
     fn prover<'a>(&self, solver: &'a mut DropSolver, _: &mut Budget) -> Result<AnyProver<'a>> {
-        let (threads, table) = (solver.settings.threads, solver.table_for(self.rules())?);
-        let (kernel, (grid, root)) = (AnySize(PhantomData), root(self));
-        Ok(Box::new(Engine::new(kernel, grid, table, root).with(threads, table, None)))
+        let settings = solver.settings;
+        Ok(solver.packed(self.rules())?.engine(self, None, settings))
+    }
+}
+
+impl Solvable for Bitboard<Custom<u128>> {
+    fn prover<'a>(&self, solver: &'a mut DropSolver, _: &mut Budget) -> Result<AnyProver<'a>> {
+        let settings = solver.settings;
+        Ok(solver.locked(self.rules())?.engine(self, None, settings))
     }
 }
 
 impl Solvable for ConnectX {
     fn prover<'a>(&self, solver: &'a mut DropSolver, budget: &mut Budget) -> Result<AnyProver<'a>> {
-        Ok(Box::new(General::new(self, solver.table_for(self.rules())?, budget)?))
+        Ok(Box::new(General::new(self, &mut solver.locked(self.rules())?.main, budget)?))
     }
 }
 
 impl DropSolver {
     /// A solver that has proved nothing yet. It takes memory only as it needs it.
     pub fn new(settings: Settings) -> Self {
-        Self { settings, standard: None, other: None }
+        Self { settings, packed: None, locked: None }
     }
 
     /// Forgets all that was proved.
     pub fn clear(&mut self) {
-        self.standard.iter_mut().flatten().for_each(Table::clear);
-        self.other.iter_mut().for_each(|(_, table)| table.clear());
+        self.packed.iter_mut().for_each(Tables::clear);
+        self.locked.iter_mut().for_each(Tables::clear);
     }
 
-    fn new_table<K: Bucket>(&mut self) -> Result<Table<K>> {
-        *self = Self::new(self.settings);
-        Table::new(self.settings.memory_mb << 20)
+    fn packed(&mut self, rules: Rules) -> Result<&mut Tables<Packed>> {
+        self.locked = None;
+        Tables::of(rules, &mut self.packed, self.settings)
     }
 
-    fn standard_tables(&mut self) -> Result<&[Table<Packed>; 2]> {
-        let tables = match self.standard.take() {
-            Some(tables) => tables,
-            None => [self.new_table()?, Table::new(NEAR_BYTES)?],
-        };
-        Ok(self.standard.insert(tables))
-    }
-
-    fn table_for(&mut self, rules: Rules) -> Result<&mut Table<Locked>> {
-        let held = self.other.take().filter(|(held, _)| *held == rules);
-        let table = held.map_or_else(|| self.new_table(), |(_, table)| Ok(table))?;
-        Ok(&mut self.other.insert((rules, table)).1)
+    fn locked(&mut self, rules: Rules) -> Result<&mut Tables<Locked>> {
+        self.packed = None;
+        Tables::of(rules, &mut self.locked, self.settings)
     }
 
     /// The score for the player to move.

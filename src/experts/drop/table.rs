@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::time::Duration;
 
-use super::buckets::Buckets;
+use super::buckets::{Buckets, first_len};
 use crate::error::{Error, Result};
 use crate::search::Budget;
 
@@ -38,62 +38,85 @@ pub unsafe trait Bucket: Default + Send + Sync {
     /// How many entries fit.
     const SLOTS: usize;
 
+    /// Which of `len` buckets `key` belongs in. With more buckets it is never an earlier one.
+    #[inline(always)]
+    fn index(key: u128, len: usize) -> usize {
+        scale(hash(key), len)
+    }
     /// The entry for `key`, if it is here.
     fn get(&self, key: u128) -> Option<Entry>;
     /// Stores an entry.
     fn put(&self, key: u128, entry: Entry);
-    /// Empties the bucket, handing each key and entry to `each`.
-    fn drain(&self, each: impl FnMut(u128, Entry));
+    /// Empties the bucket, which is at `index`, handing each key and entry to `each`.
+    fn drain(&self, index: usize, each: impl FnMut(u128, Entry));
 }
 
-/// Two entries of the standard board, each one word: key (49 bits), value (6), kind (1) and
-/// work (8). A word is read and written whole, so threads need no lock.
+/// Two entries with keys of up to 64 bits, each one word: key (53 bits), value (6), kind (1) and
+/// work (4). A word is read and written whole, so threads need no lock.
+///
+/// The key's other 11 bits are told by the low 11 bits of the bucket's index. Those do not depend on
+/// the size of the table, so even an entry that growth left behind stands for one key only.
 #[derive(Default)]
 #[repr(align(16))]
 pub struct Packed([AtomicU64; 2]);
 
 impl Packed {
-    const KEY: u64 = (1 << 49) - 1;
+    const KEY_BITS: u32 = 53;
+    const KEY: u64 = (1 << Self::KEY_BITS) - 1;
+    const INDEX_BITS: u32 = u64::BITS - Self::KEY_BITS;
 
+    /// An empty slot reads as a value of at least -32, which settles nothing.
     #[inline(always)]
     fn unpack(word: u64) -> Entry {
         Entry {
-            value: (word >> 49 & 63) as i32 - 32,
-            lower: word >> 55 & 1 == 1,
-            work: (word >> 56) as u32,
+            value: (word >> Self::KEY_BITS & 63) as i32 - 32,
+            lower: word >> 59 & 1 == 0,
+            work: (word >> 60) as u32,
         }
     }
 }
+
+const _: () = assert!(first_len::<Packed>().is_multiple_of(1 << Packed::INDEX_BITS));
 
 // SAFETY: an array of atomic integers.
 unsafe impl Bucket for Packed {
     const SLOTS: usize = 2;
 
     #[inline(always)]
+    fn index(key: u128, len: usize) -> usize {
+        let hash = hash(key & u128::from(Self::KEY));
+        let high_bits = scale(hash << Self::INDEX_BITS, len >> Self::INDEX_BITS);
+        high_bits << Self::INDEX_BITS | ((hash ^ key as u64) >> Self::KEY_BITS) as usize
+    }
+
+    #[inline(always)]
     fn get(&self, key: u128) -> Option<Entry> {
+        let key = key as u64 & Self::KEY;
         let (first, second) = (self.0[0].load(Relaxed), self.0[1].load(Relaxed));
-        let word = std::hint::select_unpredictable(first & Self::KEY == key as u64, first, second);
-        (word & Self::KEY == key as u64).then(|| Self::unpack(word))
+        let word = std::hint::select_unpredictable(first & Self::KEY == key, first, second);
+        (word & Self::KEY == key).then(|| Self::unpack(word))
     }
 
     #[inline(always)]
     fn put(&self, key: u128, entry: Entry) {
-        let key = key as u64;
+        let key = key as u64 & Self::KEY;
         let (first, second) = (self.0[0].load(Relaxed), self.0[1].load(Relaxed));
         // Work is in the top bits, so the lesser word is the cheaper proof.
         let slot = (first & Self::KEY != key) & ((second & Self::KEY == key) | (second < first));
         let word = key
-            | ((entry.value + 32) as u64) << 49
-            | u64::from(entry.lower) << 55
-            | u64::from(entry.work) << 56;
+            | ((entry.value + 32) as u64) << Self::KEY_BITS
+            | u64::from(!entry.lower) << 59
+            | u64::from(entry.work.min(15)) << 60;
         self.0[usize::from(slot)].store(word, Relaxed);
     }
 
-    fn drain(&self, mut each: impl FnMut(u128, Entry)) {
+    fn drain(&self, index: usize, mut each: impl FnMut(u128, Entry)) {
         let words = [self.0[0].load(Relaxed), self.0[1].load(Relaxed)];
         self.0.iter().for_each(|slot| slot.store(0, Relaxed));
         for word in words.into_iter().filter(|&word| word != 0) {
-            each((word & Self::KEY).into(), Self::unpack(word));
+            let low_bits = word & Self::KEY;
+            let high_bits = ((index as u64) << Self::KEY_BITS ^ hash(low_bits.into())) & !Self::KEY;
+            each((high_bits | low_bits).into(), Self::unpack(word));
         }
     }
 }
@@ -162,7 +185,7 @@ unsafe impl Bucket for Locked {
         });
     }
 
-    fn drain(&self, mut each: impl FnMut(u128, Entry)) {
+    fn drain(&self, _: usize, mut each: impl FnMut(u128, Entry)) {
         let taken = self.if_free(|| {
             let taken = [0, 1, 2].map(|slot| (self.key(slot), self.entry(slot)));
             (0..3).for_each(|slot| self.write(slot, 0, 0));
@@ -211,7 +234,7 @@ impl<K: Bucket> Table<K> {
     /// The bucket where `key` belongs.
     #[inline(always)]
     pub fn bucket(&self, key: u128) -> &K {
-        self.buckets.pick(|len| scale(hash(key), len))
+        self.buckets.pick(|len| K::index(key, len))
     }
 
     /// A stored bound that tells which side of `beta` the value of `key` is on.
@@ -224,13 +247,7 @@ impl<K: Bucket> Table<K> {
     /// Starts to fetch the bucket of `key` from memory.
     #[inline(always)]
     pub fn prefetch(&self, key: u128) {
-        let _bucket = self.bucket(key);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch changes nothing that the program can see, and every x86-64 has it.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_bucket).cast());
-        }
+        crate::system::processor::prefetch(self.bucket(key));
     }
 
     /// Notes that `entries` more were stored, and grows if the table is getting crowded.
@@ -254,8 +271,10 @@ impl<K: Bucket> Table<K> {
             if moved.is_multiple_of(1024) && budget.check().is_err() {
                 return;
             }
-            let bucket = self.buckets.pick(|_| old - 1 - moved);
-            bucket.drain(|key, entry| self.bucket(key).put(key, entry));
+            let index = old - 1 - moved;
+            self.buckets
+                .pick(|_| index)
+                .drain(index, |key, entry| self.bucket(key).put(key, entry));
         }
     }
 
@@ -263,5 +282,58 @@ impl<K: Bucket> Table<K> {
     pub fn clear(&mut self) {
         self.buckets.reset();
         *self.stored.get_mut() = 0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::games::Rng;
+
+    /// Keys that differ only in the bits that a packed entry leaves out, each with a value of its own.
+    fn lookalikes() -> Vec<(u128, i32)> {
+        let rng = &mut Rng::seed_from_u64(1);
+        let stored_bits = [0, rng.random::<u64>() & Packed::KEY, Packed::KEY];
+        let keys = (1..2048).flat_map(|high| stored_bits.map(|low| high << Packed::KEY_BITS | low));
+        keys.map(|key| (key.into(), rng.random_range(-30..=30))).collect()
+    }
+
+    fn filled_with(entries: &[(u128, i32)]) -> Table<Packed> {
+        let table = Table::<Packed>::new(3 << 20).unwrap();
+        for &(key, value) in entries {
+            table.bucket(key).put(key, Entry::new(value, value, 1));
+        }
+        table
+    }
+
+    /// How many of the entries are in the table. None may have another value, or be an upper bound.
+    fn count_found(table: &Table<Packed>, entries: &[(u128, i32)]) -> usize {
+        let is_found = |&&(key, value): &&(u128, i32)| {
+            assert_eq!(table.bound(key, 31), None);
+            table.bound(key, -31).inspect(|&found| assert_eq!(found, value)).is_some()
+        };
+        entries.iter().filter(is_found).count()
+    }
+
+    #[test]
+    fn packed_keys_of_64_bits_stay_apart_as_the_table_grows() {
+        let entries = lookalikes();
+        assert_eq!(count_found(&filled_with(&[]), &entries), 0);
+        let table = filled_with(&entries);
+        assert_eq!(count_found(&table, &entries), 4096);
+        while table.buckets.len() < table.buckets.capacity() {
+            table.note_stored(1 << 20, &mut Budget::new(None));
+            assert_eq!(count_found(&table, &entries), 4096);
+        }
+    }
+
+    #[test]
+    fn entries_that_growth_left_behind_answer_for_no_other_key() {
+        let entries = lookalikes();
+        let table = filled_with(&entries);
+        assert!(table.buckets.grow(table.buckets.len(), 3 * table.buckets.len()));
+        assert!(count_found(&table, &entries) < 4096);
     }
 }

@@ -7,14 +7,16 @@ use rand::{RngExt, SeedableRng};
 
 use super::DropSolver;
 use super::book::BOOK;
-use super::engine::{Grid, Lane, Position, each_cell};
+use super::engine::ordering::{HIDDEN, Ordering, ROWS};
+use super::engine::{Engine, Grid, Kernel, Lane, Neighbours, Position, each_cell};
 use super::solver::{Solvable, root};
-use super::value::win;
+use super::table::Table;
+use super::value::{Prover, win};
 use super::windows::WindowBoard;
 use crate::error::{Error, Stop};
-use crate::experts::Settings;
+use crate::experts::{Settings, Solution};
 use crate::games::conformance::connectx;
-use crate::games::drop::{Bitboard, ConnectX, Custom, DropGame, Geometry, Memory, Standard};
+use crate::games::drop::{Bitboard, ConnectX, Custom, DropGame, Memory, Standard};
 use crate::games::{AnyState, BoardGame, Key, Move, Player, Rng, State, opponent};
 use crate::search::Budget;
 
@@ -120,7 +122,7 @@ fn check(solver: &mut DropSolver, state: &impl Solvable, oracle: &mut Exhaustive
     assert_eq!(found, expected);
 }
 
-/// A solver for each path: both kernels, one and two threads, and the smallest table.
+/// A solver for each path: vector and plain instructions, one and two threads, and the smallest table.
 fn solvers() -> [DropSolver; 4] {
     [(true, 1, 64), (false, 1, 1), (true, 2, 1), (false, 2, 64)].map(
         |(simd, threads, memory_mb)| {
@@ -219,23 +221,144 @@ fn all_paths_agree_on_middle_games() {
     assert!(most_nodes > 150_000, "{most_nodes}");
 }
 
+/// Solves with the narrowest bitboard that holds the position.
+fn solve_narrowly(solver: &mut DropSolver, state: &ConnectX) -> Solution {
+    let budget = &mut Budget::new(None);
+    let solution = match AnyState::from(state) {
+        AnyState::Connect4(state) => solver.solve(&state, budget),
+        AnyState::Drop64(state) => solver.solve(&state, budget),
+        AnyState::Drop128(state) => solver.solve(&state, budget),
+        _ => unreachable!("the board fits a bitboard"),
+    };
+    solution.unwrap()
+}
+
+/// Each kind of board, with odd and even rows, short and long lines, and every bit of its word in use.
+const MIDDLE_GAME_BOARDS: [(usize, usize, usize); 11] = [
+    (6, 7, 4),
+    (7, 6, 4),
+    (5, 9, 4),
+    (7, 8, 4),
+    (7, 8, 5),
+    (3, 16, 4),
+    (11, 5, 4),
+    (6, 10, 4),
+    (9, 9, 5),
+    (15, 8, 6),
+    (3, 32, 5),
+];
+
 #[test]
-fn both_kernels_search_the_same_nodes() {
+fn vector_and_plain_instructions_search_the_same_nodes() {
     let rng = &mut Rng::seed_from_u64(5);
-    for _ in 0..20 {
-        let state = Bitboard::copy_of(Standard, &endgame(&empty_board(6, 7, 4), 24, rng));
-        let [simd, portable] = [true, false].map(|simd| {
-            DropSolver::new(Settings { simd, ..Settings::default() })
-                .solve(&state, &mut Budget::new(None))
-        });
-        assert_eq!(simd, portable);
+    for (rows, columns, length) in MIDDLE_GAME_BOARDS {
+        let mut solvers =
+            [true, false].map(|simd| DropSolver::new(Settings { simd, ..Settings::default() }));
+        let mut nodes = 0;
+        while nodes < 20_000 {
+            let state =
+                endgame(&empty_board(rows, columns, length), rng.random_range(18..=23), rng);
+            let [vector, plain] = solvers.each_mut().map(|solver| solve_narrowly(solver, &state));
+            assert_eq!(vector, plain, "{state:?}");
+            nodes += plain.nodes + 100;
+        }
     }
 }
 
-/// How often each static bound was found to apply, so that no check passes for want of cases.
-type Cases = HashMap<&'static str, usize>;
+/// The general search has no bitboard, no fitted order, and none of the bounds from following up.
+#[test]
+fn middle_games_of_other_sizes_agree_with_the_general_search() {
+    let (rng, mut solvers) = (&mut Rng::seed_from_u64(10), solvers());
+    let mut general = DropSolver::new(Settings::default());
+    for (rows, columns, length) in MIDDLE_GAME_BOARDS {
+        for (empties, path) in (15..=20).zip((0..solvers.len()).cycle()) {
+            let state = endgame(&empty_board(rows, columns, length), empties, rng);
+            let expected = general.solve(&state, &mut Budget::new(None)).unwrap();
+            let found = solve_narrowly(&mut solvers[path], &state);
+            assert_eq!((found.score, found.best), (expected.score, expected.best), "{state:?}");
+        }
+    }
+}
 
-fn check_static_bounds<B: Lane, G: Geometry<Word = B>>(state: &Bitboard<G>, cases: &mut Cases) {
+/// The value, and the nodes that it takes with `ordering`.
+fn value_with<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize>(
+    ordering: &Ordering,
+    state: &Bitboard<K>,
+) -> (i32, u64) {
+    let ((grid, position), table) = (root(state), Table::new(1 << 20).unwrap());
+    let mut engine = Engine::new(grid, ordering, &table, position, true);
+    let value = <dyn Prover>::value(&mut engine, None, &mut Budget::new(None)).unwrap();
+    (value, engine.nodes())
+}
+
+#[test]
+fn weights_change_the_work_and_never_the_value() {
+    let rng = &mut Rng::seed_from_u64(11);
+    let noise: Vec<i16> = (0..ROWS * HIDDEN).map(|_| rng.random()).collect();
+    let unfitted =
+        [noise, vec![i16::MIN; ROWS * HIDDEN], Vec::new()].map(|all| Ordering::new(&all));
+    // The weights were fitted on neither of these sizes.
+    for start in [empty_board(6, 8, 4), empty_board(7, 7, 5)] {
+        let (mut fitted_nodes, mut unfitted_nodes) = (0, [0; 3]);
+        for _ in 0..30 {
+            let geometry = Custom::<u64>::new(start.rules()).unwrap();
+            let state = Bitboard::copy_of(geometry, &endgame(&start, 21, rng));
+            let (value, nodes) = value_with(Ordering::fitted(start.rules()), &state);
+            fitted_nodes += nodes;
+            for (ordering, total) in unfitted.iter().zip(&mut unfitted_nodes) {
+                let (found, nodes) = value_with(ordering, &state);
+                assert_eq!(found, value, "{state:?}");
+                *total += nodes;
+            }
+        }
+        let is_worse = |&nodes: &u64| nodes > 2 * fitted_nodes;
+        assert!(unfitted_nodes.iter().all(is_worse), "{fitted_nodes} {unfitted_nodes:?}");
+    }
+}
+
+#[test]
+fn neighbours_are_the_cells_along_each_line() {
+    let rng = &mut Rng::seed_from_u64(12);
+    for _ in 0..30 {
+        let start = random_board(12..=128, rng);
+        let (geometry, shape) = (Custom::<u128>::new(start.rules()).unwrap(), start.shape());
+        let mut neighbours = Neighbours::BLANK;
+        for _ in 0..4 {
+            let state = endgame(&start, rng.random_range(1..=shape.area()), rng);
+            let (grid, position) = root(&Bitboard::copy_of(geometry, &state));
+            neighbours.show(&grid, &position);
+            for (row, column) in shape.cells() {
+                // A digit for each cell up to the edge: 1 for the mover, 2 for the other, 3 for empty.
+                let pattern = |up: isize, across: isize| {
+                    let cells = (1..=3).map_while(|step| {
+                        let cell = (
+                            row.checked_add_signed(step * up)?,
+                            column.checked_add_signed(step * across)?,
+                        );
+                        shape.cells().find(|&inside| inside == cell)
+                    });
+                    cells.fold(0, |pattern, cell| {
+                        let owner = state.player_at(cell);
+                        3 * pattern
+                            + if owner == 0 { 3 } else { 1 + usize::from(owner != state.to_move()) }
+                    })
+                };
+                let expected = [0, 1, -1].map(|up| [pattern(-up, -1), pattern(up, 1)]);
+                assert_eq!(neighbours.around(row, column), expected);
+            }
+        }
+    }
+}
+
+/// How often each static bound was found to apply, on boards with an even and an odd number of rows,
+/// so that no check passes for want of cases.
+type Cases = [HashMap<&'static str, usize>; 2];
+
+fn check_static_bounds<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize>(
+    state: &Bitboard<K>,
+    cases: &mut Cases,
+) {
+    let cases = &mut cases[state.rules().rows() % 2];
     let (grid, position) = root(state);
     let (empties, mover) = (position.empties, state.to_move());
     let columns =
@@ -243,13 +366,12 @@ fn check_static_bounds<B: Lane, G: Geometry<Word = B>>(state: &Bitboard<G>, case
     let playable = grid.playable(position.filled);
     assert_eq!(columns(playable & position.threats), state.winning_moves(mover));
     assert_eq!(columns(playable & position.dangers), state.winning_moves(opponent(mover)));
-    assert_eq!(
-        grid.can_win(&position),
-        state.line_counts(mover).iter().any(|&windows| windows > 0)
-    );
     if playable.intersects(position.threats) {
         return;
     }
+    let is_spoiled = grid.is_spoiled::<K::Vector<u64>>(&position);
+    let has_lines = state.line_counts(mover).iter().any(|&windows| windows > 0);
+    assert!(is_spoiled || has_lines);
     let mut oracle = Exhaustive::default();
     let safe = grid.safe_moves(position.filled, position.dangers);
     for cell in each_cell(playable) {
@@ -260,9 +382,14 @@ fn check_static_bounds<B: Lane, G: Geometry<Word = B>>(state: &Bitboard<G>, case
             *cases.entry("unsafe moves").or_default() += 1;
             continue;
         }
-        if !grid.can_win(&position) {
-            assert!(value <= 0);
-            *cases.entry("cannot win").or_default() += 1;
+        if is_spoiled {
+            assert!(value <= 0, "{state:?}: move {mv} is worth {value}");
+            let case = match (has_lines, empties % 2) {
+                (false, _) => "no lines left",
+                (true, 0) => "only upright lines left",
+                (true, _) => "lines spoiled in one column",
+            };
+            *cases.entry(case).or_default() += 1;
         }
         if empties >= 3 {
             let wins = !grid.wins_in_two(&position, cell).is_empty();
@@ -285,8 +412,13 @@ fn check_static_bounds<B: Lane, G: Geometry<Word = B>>(state: &Bitboard<G>, case
 #[test]
 fn each_static_bound_agrees_with_exhaustive_search() {
     let (rng, mut cases) = (&mut Rng::seed_from_u64(6), Cases::default());
-    for round in 0..3000 {
-        let start = if round % 2 == 0 { empty_board(6, 7, 4) } else { random_board(12..=80, rng) };
+    for round in 0..4500 {
+        let start = match round % 6 {
+            0 | 1 => empty_board(6, 7, 4),
+            2 => empty_board(7, 6, 4),
+            3 => empty_board(5, rng.random_range(7..=9), 4),
+            _ => random_board(12..=80, rng),
+        };
         let empties = rng.random_range(2..=start.shape().area().min(12));
         match AnyState::from(&endgame(&start, empties, rng)) {
             AnyState::Connect4(state) => check_static_bounds(&state, &mut cases),
@@ -295,31 +427,41 @@ fn each_static_bound_agrees_with_exhaustive_search() {
             _ => unreachable!("the board fits a bitboard"),
         }
     }
-    assert!(cases.len() == 7 && cases.values().all(|&count| count >= 30), "{cases:?}");
+    for cases in cases {
+        assert!(cases.len() == 9 && cases.values().all(|&count| count >= 30), "{cases:?}");
+    }
 }
 
-/// Claimeven matters most with far more empty cells than exhaustive search can take. The general
+/// Following up matters most with far more empty cells than exhaustive search can take. The general
 /// search, which does not use it, stands in.
 #[test]
-fn claimeven_agrees_with_the_general_search_in_middle_games() {
+fn following_up_agrees_with_the_general_search_in_middle_games() {
     let (rng, mut solver) = (&mut Rng::seed_from_u64(7), DropSolver::new(Settings::default()));
-    let mut cases = 0;
-    while cases < 200 {
-        let state = endgame(&empty_board(6, 7, 4), rng.random_range(14..=21), rng);
-        let (grid, position) = root(&Bitboard::copy_of(Standard, &state));
-        let (low, high) = grid.bounds(&position);
-        for cell in
-            each_cell(grid.safe_moves(position.filled, position.dangers)).filter(|_| low < high)
-        {
-            let Some(beta) = (0..=6).rfind(|&beta| grid.outlook(&position, cell, beta).holds != 0)
-            else {
+    for start in [empty_board(6, 7, 4), empty_board(7, 6, 4), empty_board(5, 8, 4)] {
+        let geometry = Custom::<u64>::new(start.rules()).unwrap();
+        let (mut held, mut spoiled) = (0, 0);
+        while held < 70 || spoiled < 10 {
+            let state = endgame(&start, rng.random_range(14..=21), rng);
+            let (grid, position) = root(&Bitboard::copy_of(geometry, &state));
+            let (low, high) = grid.bounds(&position);
+            if low == high {
                 continue;
+            }
+            let mut value = |after| {
+                let budget = &mut Budget::new(None);
+                state.prover(&mut solver, budget).unwrap().value(after, budget).unwrap()
             };
-            let mv = Some(grid.column_of(cell) as Move);
-            let budget = &mut Budget::new(None);
-            let value = state.prover(&mut solver, budget).unwrap().value(mv, budget);
-            assert!(-value.unwrap() >= beta, "{state:?}");
-            cases += 1;
+            if spoiled < 10 && grid.is_spoiled::<u64>(&position) {
+                assert!(value(None) <= 0, "{state:?}");
+                spoiled += 1;
+            }
+            for cell in each_cell(grid.safe_moves(position.filled, position.dangers)) {
+                let holds = |&beta: &i32| grid.outlook(&position, cell, beta).holds != 0;
+                if let Some(beta) = (0..=6).rfind(holds).filter(|_| held < 70) {
+                    assert!(-value(Some(grid.column_of(cell) as Move)) >= beta, "{state:?}");
+                    held += 1;
+                }
+            }
         }
     }
 }

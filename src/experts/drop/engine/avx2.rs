@@ -1,24 +1,27 @@
-//! The standard board with AVX2: all seven moves are judged at once, in two registers.
+//! The registers of AVX2, which judge four moves at once.
 //!
-//! Every intrinsic here needs AVX2. The only way in is through an [`Avx2`], which
-//! [`Avx2::detect`] hands out only on a processor that has it.
+//! Every intrinsic here needs AVX2. The only way in is through [`detect`], which hands out the
+//! search only on a processor that has it.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::kernel::{Kernel, NO_MOVE, RankedMoves, StaticResult};
+use super::kernel::Kernel;
 use super::lanes::Lanes;
-use super::policy::{HIDDEN, HiddenRow, Policy};
-use super::search::Worker;
-use super::tactics::{FEATURES, Grid, Position};
-use crate::experts::drop::table::Packed;
-use crate::games::drop::{Geometry, Standard};
+use super::registers::{Register, Vector};
+use super::search::{Search, Worker};
+use super::tactics::Position;
+
+/// The search with these registers, if this processor can run it.
+pub fn detect<K: Kernel<WIDTH>, const WIDTH: usize>() -> Option<Search<K, WIDTH>> {
+    crate::system::processor::has_avx2().then_some(Quad::search)
+}
 
 /// Runs intrinsics, and casts between vectors and integer arrays of the same size.
 macro_rules! simd {
     ($body:expr) => {
-        // SAFETY: this code runs only under an `Avx2` (see the module's comment), and all bit
+        // SAFETY: this code runs only after `detect` (see the module's comment), and all bit
         // patterns are valid integers.
         unsafe { $body }
     };
@@ -83,10 +86,25 @@ impl Lanes for Quad {
     }
 }
 
-impl Quad {
-    /// The number of cells in each lane.
+impl Vector for Quad {
+    type Numbers = Self;
+    const LANES: usize = 4;
+
     #[inline(always)]
-    fn ones(self) -> Self {
+    fn from_fn(mut next: impl FnMut() -> u64) -> Self {
+        Self(simd!(transmute::<[u64; 4], __m256i>([next(), next(), next(), next()])))
+    }
+    #[inline(always)]
+    fn store(self, target: &mut [u64]) {
+        *target.first_chunk_mut().expect("there is room") =
+            simd!(transmute::<__m256i, [u64; 4]>(self.0));
+    }
+    #[inline(always)]
+    fn any(self) -> bool {
+        simd!(_mm256_testz_si256(self.0, self.0)) == 0
+    }
+    #[inline(always)]
+    fn counts(self) -> Self {
         const BY_NIBBLE: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
         let nibbles = Self::splat(0x0f0f_0f0f_0f0f_0f0f);
         Self(simd!({
@@ -96,143 +114,24 @@ impl Quad {
             _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256())
         }))
     }
-
-    /// The cells of columns 0 to 3, or of 4 to 6, one column in each lane.
-    #[inline(always)]
-    fn columns(cells: u64, half: usize) -> Self {
-        const COLUMNS: [[u64; 4]; 2] =
-            [[63, 63 << 7, 63 << 14, 63 << 21], [63 << 28, 63 << 35, 63 << 42, 0]];
-        Self::splat(cells) & Self(simd!(transmute::<[u64; 4], __m256i>(COLUMNS[half])))
-    }
-
-    #[inline(always)]
-    fn any(self) -> bool {
-        simd!(_mm256_testz_si256(self.0, self.0)) == 0
-    }
-
-    /// The low 32 bits of each lane of both, in order.
-    #[inline(always)]
-    fn narrow([low, high]: [Self; 2]) -> __m256i {
-        simd!({
-            let mixed = _mm256_shuffle_ps::<0b10_00_10_00>(
-                _mm256_castsi256_ps(low.0),
-                _mm256_castsi256_ps(high.0),
-            );
-            _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_castps_si256(mixed))
-        })
-    }
 }
 
-/// The standard board on a processor that is known to have AVX2, BMI and POPCNT.
-#[derive(Clone, Copy)]
-pub struct Avx2(&'static Policy);
-
-impl Avx2 {
-    /// The kernel, if this processor can run it.
-    pub fn detect(policy: &'static Policy) -> Option<Self> {
-        crate::system::processor::has_avx2().then_some(Self(policy))
+impl Register for Quad {
+    #[inline(always)]
+    fn search<K: Kernel<WIDTH>, const WIDTH: usize>(
+        worker: &mut Worker<'_, '_, K, WIDTH>,
+        position: &Position<K::Word>,
+        beta: i32,
+    ) -> i32 {
+        simd!(search(worker, position, beta))
     }
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-fn search(worker: &mut Worker<'_, '_, Avx2, 8>, position: &Position<u64>, beta: i32) -> i32 {
-    worker.node(position, beta)
-}
-
-impl Kernel<8> for Avx2 {
-    type Word = u64;
-    type Geometry = Standard;
-    type Bucket = Packed;
-
-    #[inline(always)]
-    fn judge(
-        self,
-        grid: &Grid<Standard>,
-        position: &Position<u64>,
-        cells: u64,
-        beta: i32,
-        moves: &mut RankedMoves<u64, 8>,
-    ) -> StaticResult {
-        let weights = self.0.network(position).features(beta);
-        let none = Quad::splat(0);
-        let (mut wins, mut holds, mut threats, mut ranks) = (none, none, [none; 2], [none; 2]);
-        for half in 0..2 {
-            let cell = Quad::columns(cells, half);
-            let unused = cell.where_empty();
-            let outlook = grid.outlook(position, cell, beta);
-            wins = wins | outlook.wins & !unused;
-            holds = holds | outlook.holds & !unused;
-            threats[half] = outlook.threats;
-            let mut rank = none;
-            for index in 0..FEATURES {
-                let (set, weight) = (outlook.features[index], weights[index]);
-                rank = rank
-                    .plus(Quad(simd!(_mm256_mul_epi32(set.ones().0, _mm256_set1_epi32(weight)))));
-            }
-            ranks[half] = rank & !unused | Quad::splat(NO_MOVE as u64) & unused;
-        }
-        if (wins | holds).any() {
-            return if wins.any() { StaticResult::Wins } else { StaticResult::Holds };
-        }
-        moves.threats = simd!(transmute::<[__m256i; 2], [u64; 8]>([threats[0].0, threats[1].0]));
-        moves.ranks = simd!(transmute::<__m256i, [i32; 8]>(Quad::narrow(ranks)));
-        StaticResult::Open
-    }
-
-    #[inline(always)]
-    fn wins_in_two(self, grid: &Grid<Standard>, position: &Position<u64>, cells: u64) -> bool {
-        let (low, high) = (Quad::columns(cells, 0), Quad::columns(cells, 1));
-        (grid.wins_in_two(position, low) & !low.where_empty()
-            | grid.wins_in_two(position, high) & !high.where_empty())
-        .any()
-    }
-
-    #[inline(always)]
-    fn refine(
-        self,
-        grid: &Grid<Standard>,
-        position: &Position<u64>,
-        beta: i32,
-        ranks: &mut [i32; 8],
-    ) {
-        let network = self.0.network(position);
-        let hidden = network.hidden(position, beta);
-        let mut tops = position.filled + grid.geometry.bottom();
-        simd!({
-            let hidden = transmute::<HiddenRow, [__m256i; HIDDEN / 16]>(hidden);
-            let mut sums = [_mm256_setzero_si256(); 8];
-            for sum in &mut sums[..7] {
-                let output = transmute::<HiddenRow, [__m256i; HIDDEN / 16]>(
-                    network.outputs[tops.trailing_zeros() as usize & 63],
-                );
-                tops &= tops - 1;
-                for part in 0..HIDDEN / 16 {
-                    *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(hidden[part], output[part]));
-                }
-            }
-            let low = _mm256_hadd_epi32(
-                _mm256_hadd_epi32(sums[0], sums[1]),
-                _mm256_hadd_epi32(sums[2], sums[3]),
-            );
-            let high = _mm256_hadd_epi32(
-                _mm256_hadd_epi32(sums[4], sums[5]),
-                _mm256_hadd_epi32(sums[6], sums[7]),
-            );
-            let products = _mm256_add_epi32(
-                _mm256_permute2x128_si256::<0x20>(low, high),
-                _mm256_permute2x128_si256::<0x31>(low, high),
-            );
-            let old = transmute::<[i32; 8], __m256i>(*ranks);
-            let unused = _mm256_cmpeq_epi32(old, _mm256_set1_epi32(NO_MOVE));
-            *ranks = transmute::<__m256i, [i32; 8]>(_mm256_add_epi32(
-                old,
-                _mm256_andnot_si256(unused, products),
-            ));
-        });
-    }
-
-    #[inline(always)]
-    fn search(worker: &mut Worker<'_, '_, Self, 8>, position: &Position<u64>, beta: i32) -> i32 {
-        simd!(search(worker, position, beta))
-    }
+fn search<K: Kernel<WIDTH>, const WIDTH: usize>(
+    worker: &mut Worker<'_, '_, K, WIDTH>,
+    position: &Position<K::Word>,
+    beta: i32,
+) -> i32 {
+    worker.node::<Quad>(position, beta)
 }

@@ -1,6 +1,6 @@
 //! One bitboard, or several side by side in a vector register.
 //!
-//! The tactics are written once over [`Lanes`], so the SIMD and portable paths cannot disagree.
+//! The tactics are written once over [`Lanes`], so the SIMD and plain paths cannot disagree.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
@@ -19,9 +19,9 @@ pub trait Lanes:
     fn plus(self, other: Self) -> Self;
     /// Wrapping subtraction.
     fn minus(self, other: Self) -> Self;
-    /// A shift towards the high bits, by less than 64.
+    /// A shift towards the high bits, by less than 64. Several lanes at once need at least 1.
     fn up(self, bits: u32) -> Self;
-    /// A shift towards the low bits, by less than 64.
+    /// A shift towards the low bits, by less than 64. Several lanes at once need at least 1.
     fn down(self, bits: u32) -> Self;
     /// All ones in the lanes that are zero, and zero in the others.
     fn where_empty(self) -> Self;

@@ -1,7 +1,7 @@
 //! The exact search of two-player boards that fit a machine integer.
 //!
 //! One search ([`search`]) and one set of tactics ([`tactics`]) serve every size. A [`Kernel`] fits
-//! them to a board and a processor.
+//! them to a kind of board, and a [`registers::Register`] to a processor.
 
 #![allow(
     clippy::needless_range_loop,
@@ -12,25 +12,30 @@
 mod avx2;
 mod kernel;
 mod lanes;
-pub mod policy;
+mod moves;
+mod neighbours;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+pub mod ordering;
+mod registers;
 mod search;
 mod tactics;
 
 use std::sync::atomic::Ordering::Relaxed;
 
-#[cfg(target_arch = "x86_64")]
-pub use avx2::Avx2;
-pub use kernel::{AnySize, Kernel, Portable};
+pub use kernel::Kernel;
 pub use lanes::{Lane, each_cell};
+pub use neighbours::Neighbours;
 pub use tactics::{FEATURES, Grid, Position};
 
 use super::table::Table;
 use super::value::{Prover, win};
 use crate::error::Stop;
 use crate::games::Move;
-use crate::games::drop::Geometry;
 use crate::search::Budget;
-use search::{Team, Worker};
+use ordering::Ordering;
+use registers::Register;
+use search::{Search, Team, Worker};
 
 /// The nodes that a search gets alone, since most end before another thread would have started.
 const NODES_ALONE: u64 = 2048;
@@ -44,10 +49,21 @@ const MIRROR_ASYMMETRY: u32 = 6;
 /// What is known of a position without search, beyond its tactics: the lowest and highest value.
 pub type Oracle<B> = fn(&Position<B>) -> Option<(i32, i32)>;
 
+/// The search with vector registers, if this processor has any that it can use.
+fn vector_search<K: Kernel<WIDTH>, const WIDTH: usize>() -> Option<Search<K, WIDTH>> {
+    #[cfg(target_arch = "x86_64")]
+    return avx2::detect();
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    return Some(neon::Pair::search);
+    #[allow(unreachable_code, reason = "only other processors get here")]
+    None
+}
+
 /// The search of one position.
 pub struct Engine<'a, K: Kernel<WIDTH>, const WIDTH: usize> {
-    kernel: K,
-    grid: Grid<K::Geometry>,
+    search: Search<K, WIDTH>,
+    ordering: &'a Ordering,
+    grid: Grid<K>,
     table: &'a Table<K::Bucket>,
     near: &'a Table<K::Bucket>,
     root: Position<K::Word>,
@@ -57,14 +73,27 @@ pub struct Engine<'a, K: Kernel<WIDTH>, const WIDTH: usize> {
 }
 
 impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, WIDTH> {
-    /// A search on one thread. `table` must hold only positions of this grid.
+    /// A search on one thread. `table` must hold only positions of this grid. With `simd` it uses
+    /// the vector instructions that the processor has, and searches the same nodes as without.
     pub fn new(
-        kernel: K,
-        grid: Grid<K::Geometry>,
+        grid: Grid<K>,
+        ordering: &'a Ordering,
         table: &'a Table<K::Bucket>,
         root: Position<B>,
+        simd: bool,
     ) -> Self {
-        Self { kernel, grid, table, near: table, root, threads: 1, oracle: None, nodes: 0 }
+        let search = vector_search().filter(|_| simd).unwrap_or(u64::search);
+        Self {
+            search,
+            ordering,
+            grid,
+            table,
+            near: table,
+            root,
+            threads: 1,
+            oracle: None,
+            nodes: 0,
+        }
     }
 
     /// The same with more threads, a table for the many small proofs, and perhaps an opening book.
@@ -104,9 +133,10 @@ impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, 
         } else {
             i32::MAX
         };
-        let Self { kernel, grid, table, near, .. } = *self;
+        let Self { ordering, grid, table, near, .. } = *self;
         let mut worker = Worker {
-            kernel,
+            ordering,
+            neighbours: Neighbours::BLANK,
             grid,
             table,
             near,
@@ -121,7 +151,7 @@ impl<'a, B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Engine<'a, K, 
             shared: Vec::new(),
             overtaken: None,
         };
-        let bound = worker.run(position, beta);
+        let bound = worker.run(self.search, position, beta);
         if let Some(team) = team {
             team.done.store(true, Relaxed);
         }

@@ -2,8 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::kernel::{Kernel, NO_MOVE, RankedMoves, StaticResult};
+use super::kernel::Kernel;
 use super::lanes::{Lane, each_cell};
+use super::moves::{NO_MOVE, RankedMoves, StaticResult, wins_in_two};
+use super::neighbours::Neighbours;
+use super::ordering::Ordering;
+use super::registers::Register;
 use super::tactics::{Grid, Position};
 use crate::experts::drop::table::{Bucket, Entry, Table, hash};
 use crate::experts::drop::value::win;
@@ -15,8 +19,7 @@ const POLL_PERIOD: u64 = 256;
 
 // Each technique pays only so many plies or more from the end of a search.
 const TABLE_HORIZON: i32 = 4;
-const CHILDREN_HORIZON: i32 = 8;
-const REFINE_HORIZON: i32 = 8;
+const CHILDREN_HORIZON: i32 = 6;
 const FAR_HORIZON: i32 = 14;
 const SHARE_HORIZON: i32 = 18;
 
@@ -35,10 +38,15 @@ impl Team {
     }
 }
 
+/// [`Worker::node`], compiled for one set of instructions.
+pub type Search<K, const WIDTH: usize> =
+    fn(&mut Worker<'_, '_, K, WIDTH>, &Position<<K as Geometry>::Word>, i32) -> i32;
+
 /// One thread's search.
 pub struct Worker<'a, 'b, K: Kernel<WIDTH>, const WIDTH: usize> {
-    pub(super) kernel: K,
-    pub(super) grid: Grid<K::Geometry>,
+    pub(super) ordering: &'a Ordering,
+    pub(super) neighbours: Neighbours<K::Word>,
+    pub(super) grid: Grid<K>,
     pub(super) table: &'a Table<K::Bucket>,
     /// The table for nodes near the horizon, whose proofs cost less than a trip to main memory.
     pub(super) near: &'a Table<K::Bucket>,
@@ -63,8 +71,13 @@ pub struct Worker<'a, 'b, K: Kernel<WIDTH>, const WIDTH: usize> {
 
 impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, WIDTH> {
     /// See [`Prover::probe`](crate::experts::drop::value::Prover::probe); `None` if it was stopped.
-    pub(super) fn run(&mut self, position: &Position<B>, beta: i32) -> Option<i32> {
-        let bound = K::search(self, position, beta);
+    pub(super) fn run(
+        &mut self,
+        search: Search<K, WIDTH>,
+        position: &Position<B>,
+        beta: i32,
+    ) -> Option<i32> {
+        let bound = search(self, position, beta);
         self.report_work();
         (!self.stopped).then_some(bound)
     }
@@ -110,7 +123,7 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
     /// A lower bound that is at least `beta`, or an upper bound below it, for a position whose
     /// player to move cannot win at once.
     #[inline(always)]
-    pub fn node(&mut self, position: &Position<B>, beta: i32) -> i32 {
+    pub fn node<R: Register>(&mut self, position: &Position<B>, beta: i32) -> i32 {
         let empties = position.empties;
         let cells = self.grid.safe_moves(position.filled, position.dangers);
         if cells.is_empty() {
@@ -127,22 +140,21 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
             if !(outlook.holds & !outlook.wins).is_empty() {
                 return beta.max(0);
             }
-            return -K::search(self, &position.after(cells, outlook.threats), 1 - beta);
+            return -R::search(self, &position.after(cells, outlook.threats), 1 - beta);
         }
         self.nodes += 1;
         if self.nodes.is_multiple_of(POLL_PERIOD) || self.nodes == self.limit {
             self.poll();
         }
         if win(empties - 5) < beta {
-            let wins = self.kernel.wins_in_two(&self.grid, position, cells);
+            let wins = wins_in_two::<B, K::Vector<R>>(&self.grid, position, cells);
             return win(empties - if wins { 3 } else { 5 });
         }
-        if beta > 0 && !self.grid.can_win(position) {
+        if beta > 0 && self.grid.is_spoiled::<K::Vector<R>>(position) {
             return 0;
         }
 
-        // About how many plies are left until it is plain whether the value reaches `beta`.
-        let horizon = empties - (2 * beta - 1).abs();
+        let horizon = position.horizon(beta);
         let key = self.key(position.mover, position.filled, empties);
         let table_at = |horizon| if horizon >= FAR_HORIZON { self.table } else { self.near };
         let (table, childrens_table) = (table_at(horizon), table_at(horizon - 1));
@@ -157,38 +169,36 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
             }
         }
 
-        let mut moves = RankedMoves { threats: [B::EMPTY; WIDTH], ranks: [NO_MOVE; WIDTH] };
-        match self.kernel.judge(&self.grid, position, cells, beta, &mut moves) {
+        let mut moves = RankedMoves::<B, WIDTH>::NONE;
+        match moves.judge::<K::Vector<R>>(&self.grid, position, cells, beta) {
             StaticResult::Wins => return win(empties - 3),
             StaticResult::Holds => return beta.max(0),
             StaticResult::Open => {}
-        }
-        if horizon >= REFINE_HORIZON {
-            self.kernel.refine(&self.grid, position, beta, &mut moves.ranks);
         }
 
         let mut best = -win(empties - 4);
         if horizon >= CHILDREN_HORIZON {
             // A child that the table has already decided saves searching its elder siblings.
-            for cell in each_cell(cells) {
-                if let Some(bound) = childrens_table.bound(self.child_key(position, cell), 1 - beta)
-                {
+            for index in 0..moves.count {
+                let child = self.child_key(position, moves.cells[index]);
+                if let Some(bound) = childrens_table.bound(child, 1 - beta) {
                     best = best.max(-bound);
                     if best >= beta {
                         return best;
                     }
-                    moves.ranks[self.grid.column_of(cell)] = NO_MOVE;
+                    moves.ranks[index] = NO_MOVE;
                 }
             }
         }
 
+        moves.rank(&self.grid, position, beta, self.ordering, &mut self.neighbours);
+
         let start = self.nodes;
-        let mut queue = Queue::new(&moves.ranks);
         if let Some(team) = self.team
             && horizon >= SHARE_HORIZON
         {
             self.shared.push((key, beta));
-            best = self.share_out(team, position, beta, &moves.threats, queue, best);
+            best = self.share_out::<R>(team, position, beta, &moves, best);
             self.shared.pop();
             if let Some((_, bound)) =
                 self.overtaken.take_if(|(depth, _)| *depth == self.shared.len())
@@ -197,13 +207,13 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
                 return bound;
             }
         } else {
+            let mut queue = moves.queue();
             while best < beta
                 && !self.stopped
-                && let Some(column) = queue.pop()
+                && let Some(index) = queue.pop()
             {
-                let child = position
-                    .after(cells & self.grid.geometry.column(column), moves.threats[column]);
-                best = best.max(-K::search(self, &child, 1 - beta));
+                let child = position.after(moves.cells[index], moves.threats[index]);
+                best = best.max(-R::search(self, &child, 1 - beta));
             }
         }
         if horizon >= TABLE_HORIZON && !self.stopped {
@@ -216,38 +226,34 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
     /// The move loop of a node that is big enough to split between threads. After the first move,
     /// those that another thread is searching wait until the end, when the table may have them.
     #[inline(always)]
-    fn share_out(
+    fn share_out<R: Register>(
         &mut self,
         team: &Team,
         position: &Position<B>,
         beta: i32,
-        threats: &[B; WIDTH],
-        mut queue: Queue<WIDTH>,
+        moves: &RankedMoves<B, WIDTH>,
         mut best: i32,
     ) -> i32 {
-        let playable = self.grid.playable(position.filled);
+        let mut queue = moves.queue();
         let key = self.key(position.mover, position.filled, position.empties);
-        let mut put_off = B::EMPTY;
+        let mut put_off = 0u32;
         let mut is_first = true;
         loop {
             let fresh = queue.pop();
-            let cell = match fresh {
-                Some(column) => playable & self.grid.geometry.column(column),
-                None => put_off & B::EMPTY.minus(put_off),
-            };
-            if cell.is_empty() {
+            let Some(index) = fresh.or((put_off != 0).then(|| put_off.trailing_zeros() as usize))
+            else {
                 return best;
-            }
+            };
+            let (cell, threats) = (moves.cells[index], moves.threats[index]);
             let mark = hash(self.child_key(position, cell));
             let slot = &team.busy[(mark >> 54) as usize];
             if fresh.is_some() && !is_first && slot.load(Relaxed) == mark {
-                put_off |= cell;
+                put_off |= 1 << index;
                 continue;
             }
-            (put_off, is_first) = (put_off & !cell, false);
-            let column = self.grid.column_of(cell);
+            (put_off, is_first) = (put_off & !(1 << index), false);
             slot.store(mark, Relaxed);
-            best = best.max(-K::search(self, &position.after(cell, threats[column]), 1 - beta));
+            best = best.max(-R::search(self, &position.after(cell, threats), 1 - beta));
             slot.store(0, Relaxed);
             if best >= beta || self.stopped {
                 return best;
@@ -256,34 +262,5 @@ impl<B: Lane, K: Kernel<WIDTH, Word = B>, const WIDTH: usize> Worker<'_, '_, K, 
                 return bound;
             }
         }
-    }
-}
-
-/// Columns in order of rank. Most nodes need only the first, so nothing is sorted.
-struct Queue<const WIDTH: usize>([i32; WIDTH]);
-
-impl<const WIDTH: usize> Queue<WIDTH> {
-    /// The bits of a rank that are given up to hold its column. `WIDTH` is a power of two.
-    const COLUMN: i32 = WIDTH as i32 - 1;
-
-    #[inline(always)]
-    fn new(ranks: &[i32; WIDTH]) -> Self {
-        let mut ranks = *ranks;
-        for column in 0..WIDTH {
-            ranks[column] = ranks[column] & !Self::COLUMN | column as i32;
-        }
-        Self(ranks)
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Option<usize> {
-        let mut top = NO_MOVE;
-        for &rank in &self.0 {
-            top = top.max(rank);
-        }
-        for rank in &mut self.0 {
-            *rank = if *rank == top { NO_MOVE } else { *rank };
-        }
-        (top > NO_MOVE | Self::COLUMN).then_some((top & Self::COLUMN) as usize)
     }
 }

@@ -3,7 +3,9 @@
 //! A *threat* is an empty cell that would complete a line, whether or not it can be played yet.
 
 use super::lanes::{Lane, Lanes};
+use super::registers::Vector;
 use crate::experts::drop::value::win;
+use crate::games::Cell;
 use crate::games::drop::Geometry;
 
 /// A position that is not over, seen by the player to move.
@@ -33,6 +35,12 @@ impl<B: Lane> Position<B> {
             empties: self.empties - 1,
         }
     }
+
+    /// About how many plies are left until it is plain whether the value reaches `beta`.
+    #[inline(always)]
+    pub fn horizon(&self, beta: i32) -> i32 {
+        self.empties - (2 * beta - 1).abs()
+    }
 }
 
 /// How many counts describe a move to the move ordering.
@@ -57,6 +65,8 @@ pub struct Grid<G: Geometry> {
     pub geometry: G,
     /// The cells with an even number of cells above them.
     evens: G::Word,
+    /// 65,536 divided by the stride, rounded up, since a product is far quicker than a division.
+    inverse_stride: u32,
 }
 
 impl<B: Lane, G: Geometry<Word = B>> Grid<G> {
@@ -66,7 +76,14 @@ impl<B: Lane, G: Geometry<Word = B>> Grid<G> {
         Self {
             geometry,
             evens: rows.fold(B::EMPTY, |evens, row| evens | geometry.bottom().up(row)),
+            inverse_stride: (1u32 << 16).div_ceil(geometry.stride()),
         }
+    }
+
+    /// The cells with an even number of cells above them.
+    #[inline(always)]
+    pub fn evens(&self) -> B {
+        self.evens
     }
 
     #[inline(always)]
@@ -101,7 +118,14 @@ impl<B: Lane, G: Geometry<Word = B>> Grid<G> {
     /// The column of a cell.
     #[inline(always)]
     pub fn column_of(&self, cell: B) -> usize {
-        (cell.first().unwrap_or(0) / self.geometry.stride()) as usize
+        self.cell_at(cell.first().unwrap_or(0)).1
+    }
+
+    /// The row and column of the bit `index`.
+    #[inline(always)]
+    pub fn cell_at(&self, index: u32) -> Cell {
+        let column = (index * self.inverse_stride) >> 16;
+        ((index - column * self.geometry.stride()) as usize, column as usize)
     }
 
     /// The stones of the player to move, under a marker on each column: unique, and never zero.
@@ -213,13 +237,40 @@ impl<B: Lane, G: Geometry<Word = B>> Grid<G> {
         }
     }
 
-    /// Whether the player to move has a line left that the other has not blocked.
+    /// The lowest bit of each line of `stones` that crosses columns.
     #[inline(always)]
-    pub fn can_win(&self, position: &Position<B>) -> bool {
-        let open = self.geometry.board() ^ position.filled ^ position.mover;
+    fn crossing_lines<L: Lanes<Lane = B>>(&self, stones: L) -> L {
         let [a, b, c] = self.crossing_steps();
-        self.lines(open, 1) | self.lines(open, a) | self.lines(open, b) | self.lines(open, c)
-            != B::EMPTY
+        self.lines(stones, a) | self.lines(stones, b) | self.lines(stones, c)
+    }
+
+    /// Whether the opponent can spoil every line of the player to move, who cannot win at once.
+    ///
+    /// A line within a column is spoiled by blocking it at the last moment, so only the others count.
+    ///
+    /// With an odd number of empty cells the opponent cannot follow up everywhere, but can in one
+    /// column: the rest of the board always has a move to spare, so the opponent never has to play
+    /// under a cell with an odd number of cells above it, and gets each that is not yet playable.
+    /// That spoils everything if all the lines need such a cell in the same column.
+    #[inline(always)]
+    pub fn is_spoiled<V: Vector<Lane = B>>(&self, position: &Position<B>) -> bool {
+        let empty = self.geometry.board() ^ position.filled;
+        let usable = position.mover | empty;
+        if position.empties & 1 == 0 {
+            return self.crossing_lines(usable).is_empty();
+        }
+        let mut playable = self.playable(position.filled);
+        let deniable = empty & !playable & !self.evens;
+        if !self.crossing_lines(usable ^ deniable).is_empty() {
+            return false;
+        }
+        let mut spoiled = V::splat(B::EMPTY);
+        while !playable.is_empty() {
+            let column = V::splat(self.headers()).minus(V::take_lowest(&mut playable));
+            let left = V::splat(usable) ^ V::splat(deniable) & column;
+            spoiled = spoiled | self.crossing_lines(left).where_empty();
+        }
+        spoiled.any()
     }
 
     /// The bits of each column below its lowest bit of `marks`, and its higher marks.
