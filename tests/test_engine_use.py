@@ -26,6 +26,8 @@ USES = {
         lambda: Solver().score(HexState(3)),
         lambda: Solver().analyze(state),
         lambda: ExpertBot()(state),
+        lambda: estimate(state),
+        lambda: play(state, ["level1", "level1"]),
         lambda: HexAnalysis(HexState(3)).mustplay,
         lambda: pickle.loads(pickle.dumps(ExpertBot())).search(state),
         lambda: review(Record(state, [3])),

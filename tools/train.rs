@@ -1,10 +1,11 @@
 //! Trains a network from nothing, by a plan.
 //!
 //!     cargo run --release --features training --example train -- hex tools/hex.plan FOLDER
+//!     cargo run --release --features training --example train -- hex tools/hex-proofs.plan FOLDER
 //!     cargo run --release --features training --example train -- drop tools/drop.plan FOLDER
 //!
 //! Each generation leaves its games and its weights in the folder, and a run goes on from what it finds
-//! there. The last weights of those two runs are the files that ship. A number of threads may follow.
+//! there. The last weights of those three runs are the files that ship. A number of threads may follow.
 
 use std::error::Error;
 use std::fs;

@@ -18,9 +18,7 @@ from .._games import GAMES
 from .._native import BaseState
 from .errors import fail, variant_or_fail
 
-BOT_HELP = (
-    f"{BUILT_IN_NAMES}, or a Python file with a bot(state) or a Kaggle agent(obs, config)"
-)
+BOT_HELP = f"{BUILT_IN_NAMES}, or a Python file with a bot(state) or a Kaggle agent(obs, config)"
 
 FOUR_IN_A_ROW = "four-in-a-row"  # ConnectX with the prompts and tokens of the class `Game`.
 

@@ -40,14 +40,16 @@ def judges_of(start: Any) -> list[Judge]:
         return 0 if solver.score(state) == 0 else None
 
     def by_expert(state: Any) -> int | None:
-        return winner(state) if abs(expert.search(state).value) <= _EXPERT_MARGIN else None
+        return 0 if abs(expert.search(state).value) <= _EXPERT_MARGIN else None
 
     def by_chance(state: Any) -> int | None:
         return winner(state) if _is_even_in_random_games(state) else None
 
     if game.is_always_solved(start):
         return [by_proof]
-    return [by_proof if is_small and game.has_draws else by_expert, by_chance]
+    if is_small:
+        return [by_proof, by_chance] if game.has_draws else [by_chance]
+    return [by_expert, by_chance]
 
 
 def _judges_of_any_game() -> list[Judge]:

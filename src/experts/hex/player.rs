@@ -66,7 +66,7 @@ impl Expert {
         let (_, player) = self.sized.get_or_insert_with(|| {
             let player: Box<dyn Play> = narrowest!(size, B => Box::new(SizedExpert::<B> {
                 board: Board::new(size),
-                prover: ProofSearch::new(PROVER_BYTES, Pruning::ALL, network),
+                prover: ProofSearch::new(PROVER_BYTES, Pruning::ALL, learned::network_for_proofs(size)),
                 graph: Mutex::default(),
                 threads,
                 network,

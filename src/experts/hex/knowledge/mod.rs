@@ -9,7 +9,7 @@ pub mod templates;
 use self::connections::{Connections, Crossing};
 use self::inferior::{Filled, Inferior, wall_captures};
 use self::pair::cover;
-use super::board::{Board, Cells, HexPosition};
+use super::board::{Board, Cells, HexPosition, Side};
 
 /// The pruning rules in force. None changes a result; the tests switch them one at a time.
 #[derive(Clone, Copy, Debug)]
@@ -112,24 +112,32 @@ impl<'a, B: Cells> Analyst<'a, B> {
         position: &HexPosition<B>,
         stop: &mut dyn FnMut() -> bool,
     ) -> Verdict<B> {
-        let (board, rules, mover) = (self.board, self.rules, position.mover);
-        let verdict = self.fill_verdict(position);
+        let verdict = self.connect(position, position.mover, self.fill_verdict(position), stop);
+        self.connect(position, !position.mover, verdict, stop)
+    }
+
+    /// The `verdict` so far, with what the virtual connections of one side add to it.
+    pub fn connect(
+        &mut self,
+        position: &HexPosition<B>,
+        side: Side,
+        verdict: Verdict<B>,
+        stop: &mut dyn FnMut() -> bool,
+    ) -> Verdict<B> {
+        let (board, rules, is_mover) = (self.board, self.rules, side == position.mover);
         if !rules.connections || !matches!(verdict, Verdict::Open { .. }) {
             return verdict;
         }
-        match self.connections[mover].search(board, position, mover, rules, stop) {
-            Crossing::Full { carrier } => return Verdict::Won { key: None, proof: carrier },
-            Crossing::Semi { key, carrier, .. } => {
-                return Verdict::Won { key: Some(key), proof: carrier };
+        let connections = &mut self.connections[side];
+        match connections.search(board, position, side, rules, stop) {
+            Crossing::Full { carrier } if is_mover => Verdict::Won { key: None, proof: carrier },
+            Crossing::Semi { key, carrier, .. } if is_mover => {
+                Verdict::Won { key: Some(key), proof: carrier }
             }
-            Crossing::Unknown => {}
-        }
-        let opponent = &mut self.connections[!mover];
-        match opponent.search(board, position, !mover, rules, stop) {
             Crossing::Full { carrier } => Verdict::Lost { proof: carrier },
             Crossing::Semi { core, .. } if rules.mustplay => {
                 let proof =
-                    cover(opponent.threats(), B::EMPTY, core).unwrap_or(board.empty(position));
+                    cover(connections.threats(), B::EMPTY, core).unwrap_or(board.empty(position));
                 self.without_vulnerable(position, core, proof)
             }
             _ => verdict,

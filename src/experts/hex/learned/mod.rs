@@ -31,6 +31,14 @@ pub fn network() -> &'static Network {
     &SHIPPED
 }
 
+/// The network that orders the proofs on a board of `size`. Small boards have a quick one of their
+/// own, which has learned how much work a proof takes.
+pub fn network_for_proofs(size: usize) -> &'static Network {
+    static SMALL: LazyLock<Network> =
+        LazyLock::new(|| read_network(include_bytes!("proofs.bin")).expect("the tests read it"));
+    if size <= 8 { &SMALL } else { network() }
+}
+
 /// Hex on one board.
 pub struct HexGame<'a, B: Cells>(Analyst<'a, B>);
 

@@ -3,17 +3,23 @@
 use super::{HexGame, inputs};
 use crate::experts::hex::board::{Board, Cells, HexPosition};
 use crate::experts::hex::knowledge::Pruning;
+use crate::experts::hex::solver::teaching::Proofs;
 use crate::experts::network::game::Cell;
 use crate::experts::network::training::Subject;
 use crate::experts::network::training::self_play::{self, Teachable};
 
-/// Hex, for the trainer. A plan names a board by its size.
+/// Hex, for the trainer. A plan names a board by its size: `7` for self-play, `proofs7` for the solver.
 pub const SUBJECT: Subject = Subject { taps: inputs::TAPS[0].len(), board };
 
 fn board(name: &str) -> Option<Box<dyn self_play::Board>> {
-    let size = name.parse().ok().filter(|size| (4..=26).contains(size))?;
+    let of_proofs = name.strip_prefix("proofs");
+    let size = of_proofs.unwrap_or(name).parse().ok().filter(|size| (4..=26).contains(size))?;
     Some(narrowest!(size, B => {
-        Box::new(HexGame::new(Box::leak(Box::new(Board::<B>::new(size))), Pruning::ALL))
+        let board = Box::leak(Box::new(Board::<B>::new(size)));
+        match of_proofs {
+            Some(_) => Box::new(Proofs::new(board)),
+            None => Box::new(HexGame::new(board, Pruning::ALL)),
+        }
     }))
 }
 

@@ -3,6 +3,8 @@
 mod lemmas;
 pub mod proof_search;
 mod table;
+#[cfg(feature = "training")]
+pub mod teaching;
 
 use self::proof_search::ProofSearch;
 use super::board::{Board, Cells, HexPosition};
@@ -94,7 +96,7 @@ type Solve = dyn FnMut(&LargeHex, &mut Budget) -> Result<Solution, Stop> + Send;
 
 fn for_size<B: Cells>(size: usize, bytes: usize, threads: usize, rules: Pruning) -> Box<Solve> {
     let (board, mut prover) =
-        (Board::<B>::new(size), ProofSearch::new(bytes, rules, learned::network()));
+        (Board::<B>::new(size), ProofSearch::new(bytes, rules, learned::network_for_proofs(size)));
     Box::new(move |state, budget| {
         let (board, position) = (&board, HexPosition::of(state));
         let before = prover.nodes;

@@ -1,7 +1,8 @@
 //! Focused depth-first proof-number search.
 //!
 //! Each position is filled and analysed once. Only the best few of its moves count towards its
-//! numbers, and the next one joins them when one is refuted.
+//! numbers, and the next one joins them when one is refuted. The numbers start from the network's
+//! value, which says how easily either side wins.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -24,7 +25,13 @@ const POSITIONS_PER_DESCENT: u64 = 200;
 /// back and forth.
 const OVERSHOOT: f32 = 1.25;
 /// A move's handicap is this power of how much less the network likes it than the best.
-const HANDICAP_POWER: f32 = 0.25;
+const HANDICAP_POWER: f32 = 0.3;
+/// Until it is analysed, a move has this much more.
+const UNSEEN_HANDICAP_POWER: f32 = 0.5;
+/// How much the logarithm of a side's effort grows as its value falls by 1.
+const EFFORT_PER_VALUE: f32 = 2.0;
+/// A side whose value is below this has too little hope to have its connections searched.
+const HOPELESS: f32 = -0.5;
 const LOGIT_UNITS: f32 = 16.0;
 /// Keeps the numbers of open positions finite.
 const MOST_EFFORT: f32 = 1e30;
@@ -63,6 +70,12 @@ impl<'a, B: Cells> ProofSearch<'a, B> {
         self.nodes += results.iter().map(|(_, nodes)| nodes).sum::<u64>();
         let verdict = results.into_iter().find_map(|(verdict, _)| verdict);
         verdict.ok_or_else(|| budget.check().err().unwrap_or(Stop::OutOfTime))
+    }
+
+    /// What the table holds of a filled position.
+    #[cfg(feature = "training")]
+    pub(super) fn known(&self, position: &HexPosition<B>) -> Option<ProofEntry<B>> {
+        lock(&self.table).get(position).copied()
     }
 
     fn descent<'b>(&'b self, board: &'b Board<B>, done: &'b AtomicBool) -> Descent<'b, B> {
@@ -119,7 +132,7 @@ impl<B: Cells> Descent<'_, B> {
             if shared {
                 self.last_node = self.nodes + POSITIONS_PER_DESCENT;
             }
-            let entry = self.search(position, [f32::INFINITY; 2], budget);
+            let entry = self.search(position, 0.0, [f32::INFINITY; 2], budget);
             if entry.to_win == 0.0 {
                 let proof = entry.proof | captured[position.mover];
                 return Some(Verdict::Won { key: entry.moves.lowest(), proof });
@@ -132,9 +145,11 @@ impl<B: Cells> Descent<'_, B> {
     }
 
     /// Searches a filled position until it is solved, a number reaches its limit, or time is up.
+    /// `expected` is its value as its parent sees it.
     fn search(
         &mut self,
         position: HexPosition<B>,
+        expected: f32,
         [win_limit, lose_limit]: [f32; 2],
         budget: &mut Budget,
     ) -> ProofEntry<B> {
@@ -143,7 +158,7 @@ impl<B: Cells> Descent<'_, B> {
         };
         let (mut entry, is_new) = self.look_up(&position);
         if is_new && !entry.is_solved() {
-            entry = self.analyse(position, entry, budget);
+            entry = self.analyse(position, expected, entry, budget);
             if entry.is_solved() {
                 self.learn(&position, &entry);
             } else if budget.check().is_err() {
@@ -164,8 +179,8 @@ impl<B: Cells> Descent<'_, B> {
             let switch_at = win_limit.min(second_best * OVERSHOOT) / child.handicap;
             let give_up_at = lose_limit - entry.to_lose + child.entry.to_win;
             let limits = [give_up_at.max(child.entry.to_win), switch_at.max(child.entry.to_lose)];
-            child.entry =
-                self.search(child.filled.position, limits.map(|limit| limit * HEADROOM), budget);
+            let limits = limits.map(|limit| limit * HEADROOM);
+            child.entry = self.search(child.filled.position, -entry.value, limits, budget);
             self.focus(position, &mut entry, &mut children);
             if self.nodes >= self.last_node {
                 break;
@@ -211,9 +226,10 @@ impl<B: Cells> Descent<'_, B> {
         'refuted: while !entry.moves.is_empty() {
             let width = focus_width(entry);
             children.retain(|child| entry.moves.holds(child.cell));
-            for (cell, _) in entry.ranked_moves().take(width).skip(children.len()) {
+            for (cell, gap) in entry.ranked_moves().take(width).skip(children.len()) {
                 let filled = self.analyst.fill(position.after(cell));
-                children.push(Child { cell, filled, entry: ProofEntry::UNSEEN, handicap: 1.0 });
+                let unseen = unseen_child(entry, gap);
+                children.push(Child { cell, filled, entry: unseen, handicap: 1.0 });
             }
             let table = lock(self.table);
             for child in children.iter_mut() {
@@ -250,6 +266,7 @@ impl<B: Cells> Descent<'_, B> {
     fn analyse(
         &mut self,
         position: HexPosition<B>,
+        expected: f32,
         entry: ProofEntry<B>,
         budget: &mut Budget,
     ) -> ProofEntry<B> {
@@ -258,34 +275,32 @@ impl<B: Cells> Descent<'_, B> {
         }
         self.nodes += 1;
         budget.spend(1);
-        self.analyst.fill(position);
-        let (moves, proof) =
-            match self.analyst.connection_verdict(&position, &mut || budget.check().is_err()) {
-                Verdict::Won { key, proof } => {
-                    return entry.won(key.map_or(B::EMPTY, B::single), proof);
-                }
-                Verdict::Lost { proof } => return entry.lost(proof),
-                Verdict::Open { moves, proof } if within(moves, entry.moves) => (moves, proof),
-                Verdict::Open { moves, proof } => (moves & entry.moves, proof | entry.proof),
-            };
+        let (verdict, value) = self.judge(position, expected, entry.moves, budget);
+        let (moves, proof) = match verdict {
+            Verdict::Won { key, proof } => {
+                return entry.won(key.map_or(B::EMPTY, B::single), proof);
+            }
+            Verdict::Lost { proof } => return entry.lost(proof),
+            Verdict::Open { moves, proof } if within(moves, entry.moves) => (moves, proof),
+            Verdict::Open { moves, proof } => (moves & entry.moves, proof | entry.proof),
+        };
         if moves.is_empty() {
             return entry.lost(proof);
         }
         let mut ranked: Vec<usize> = moves.ones().collect();
         let mut chances = vec![1.0; self.analyst.board.cells()];
-        if ranked.len() > 1 && budget.check().is_ok() {
-            inputs::describe(&self.analyst, &position, &mut self.features);
-            self.evaluator.evaluate(self.network, &self.features);
+        if value.is_some() {
             let cells: Vec<Cell> = ranked.iter().map(|&cell| cell as Cell).collect();
             for (cell, chance) in moves.ones().zip(self.evaluator.priors(&cells, 1.0)) {
                 chances[cell] = chance;
             }
             ranked.sort_by(|&a, &b| chances[b].total_cmp(&chances[a]));
-            self.analyst.drop_dominated(&position, &mut ranked);
         }
+        self.analyst.drop_dominated(&position, &mut ranked);
         let mut entry = ProofEntry {
             moves: B::of(ranked.iter().copied()),
             proof,
+            value: value.unwrap_or(expected),
             ranked_count: ranked.len().min(RANKED) as u8,
             ..entry
         };
@@ -294,8 +309,38 @@ impl<B: Cells> Descent<'_, B> {
             entry.logit_gaps[rank] =
                 (LOGIT_UNITS * (chances[ranked[0]] / chances[cell]).ln()) as u8;
         }
-        entry.to_lose = focus_width(&entry) as f32;
+        let unseen = unseen_child(&entry, 0);
+        (entry.to_win, entry.to_lose) =
+            (unseen.to_lose, unseen.to_win * focus_width(&entry) as f32);
         entry
+    }
+
+    /// The verdict of knowledge on a position, and the network's value if there is a choice among
+    /// `moves`. Connections take most of the time, so the favourite's are searched first.
+    fn judge(
+        &mut self,
+        position: HexPosition<B>,
+        expected: f32,
+        moves: B,
+        budget: &mut Budget,
+    ) -> (Verdict<B>, Option<f32>) {
+        let favourite = if expected > 0.0 { position.mover } else { !position.mover };
+        self.analyst.fill(position);
+        let stop = &mut || budget.check().is_err();
+        let mut verdict = self.analyst.fill_verdict(&position);
+        verdict = self.analyst.connect(&position, favourite, verdict, stop);
+        let mut value = None;
+        if matches!(verdict, Verdict::Open { moves: open, .. } if (open & moves).count() > 1)
+            && !stop()
+        {
+            inputs::describe(&self.analyst, &position, &mut self.features);
+            value = Some(self.evaluator.evaluate(self.network, &self.features));
+        }
+        let sign = if favourite == position.mover { -1.0 } else { 1.0 };
+        if sign * value.unwrap_or(expected) >= HOPELESS {
+            verdict = self.analyst.connect(&position, !favourite, verdict, stop);
+        }
+        (verdict, value)
     }
 }
 
@@ -316,5 +361,15 @@ fn most_promising<B>(children: &mut [Child<B>]) -> (&mut Child<B>, f32) {
 /// How many of a position's unrefuted moves are searched at a time.
 fn focus_width<B: Cells>(entry: &ProofEntry<B>) -> usize {
     let moves = entry.moves.count();
-    moves.min(1 + moves.div_ceil(4)) as usize
+    moves.min(1 + (2 * moves).div_ceil(5)) as usize
+}
+
+/// The numbers of a move that is not analysed yet, and is liked `gap` less than the best.
+fn unseen_child<B: Cells>(parent: &ProofEntry<B>, gap: u8) -> ProofEntry<B> {
+    let handicap = UNSEEN_HANDICAP_POWER * f32::from(gap) / LOGIT_UNITS;
+    ProofEntry {
+        to_lose: (EFFORT_PER_VALUE * (1.0 - parent.value) + handicap).exp(),
+        to_win: (EFFORT_PER_VALUE * (1.0 + parent.value)).exp(),
+        ..ProofEntry::UNSEEN
+    }
 }

@@ -26,6 +26,8 @@ pub struct ProofEntry<B> {
     pub visitors: u16,
     /// By side: how many lemmas it had when they were last tried here.
     pub lemmas_met: [u32; 2],
+    /// What the network expects for the mover, from −1 to 1.
+    pub value: f32,
     pub ranked_count: u8,
     pub ranked: [u16; RANKED],
     /// For each of `ranked`: the logarithm of how much less likely it is to win than the first.
@@ -41,6 +43,7 @@ impl<B: Cells> ProofEntry<B> {
         work: 0,
         visitors: 0,
         lemmas_met: [0; 2],
+        value: 0.0,
         ranked_count: 0,
         ranked: [0; RANKED],
         logit_gaps: [0; RANKED],

@@ -9,7 +9,7 @@ mod gumbel;
 mod learner;
 mod muon;
 pub mod plan;
-mod record;
+pub(in crate::experts) mod record;
 pub(in crate::experts) mod self_play;
 
 #[cfg(test)]
@@ -93,8 +93,11 @@ impl Trainer {
         let games = share_out(&mut self.learners, stage.games, |learner, game| {
             let (board, rng) =
                 (game % stage.boards.len(), &mut Rng::seed_from_u64(seed ^ game as u64));
-            Record { board, ..learner.board(&stage.boards[board]).play(&model.network, stage, rng) }
+            let mut records = learner.board(&stage.boards[board]).play(&model.network, stage, rng);
+            records.iter_mut().for_each(|record| record.board = board);
+            records
         });
+        let games = games.concat();
         let file = record::write(&games);
         self.history.push((stage.boards.clone(), games));
 

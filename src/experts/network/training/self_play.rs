@@ -43,8 +43,8 @@ pub trait Teachable: Game {
 
 /// A game on one board, with its type hidden so that boards of all sizes go in one list.
 pub trait Board: Send {
-    /// Plays one game, whose `board` the caller fills in.
-    fn play(&self, network: &Network, stage: &Stage, rng: &mut Rng) -> Record;
+    /// Plays one game, and returns the lines of it to learn from. The caller fills in their `board`.
+    fn play(&self, network: &Network, stage: &Stage, rng: &mut Rng) -> Vec<Record>;
 
     /// Fills `features` from the position after `moves`, and returns its open moves, if it has any.
     fn describe_after(&mut self, moves: &[Cell], features: &mut Features) -> Option<Vec<Cell>>;
@@ -53,7 +53,7 @@ pub trait Board: Send {
 }
 
 impl<G: Teachable + Clone + Send> Board for G {
-    fn play(&self, network: &Network, stage: &Stage, rng: &mut Rng) -> Record {
+    fn play(&self, network: &Network, stage: &Stage, rng: &mut Rng) -> Vec<Record> {
         let searcher = Searcher::new(self.clone(), network, TUNING);
         let mut play = Play { searcher, position: self.start(), moves: Vec::new() };
         play.open(rng);
@@ -61,7 +61,7 @@ impl<G: Teachable + Clone + Send> Board for G {
         while let Some(Impression { priors, .. }) = play.impression() {
             play.make(priors.iter().max_by(|a, b| a.1.total_cmp(&b.1)).expect("it is open").0);
         }
-        Record { board: 0, moves: play.moves, targets }
+        vec![Record { board: 0, moves: play.moves, targets }]
     }
 
     fn describe_after(&mut self, moves: &[Cell], features: &mut Features) -> Option<Vec<Cell>> {
