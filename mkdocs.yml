@@ -47,6 +47,7 @@ nav:
       - Benchmarks: benchmarks.md
       - The Connect Four engine: connect-four-engine.md
       - The Hex engine: hex-engine.md
+      - The network: network.md
       - Architecture: architecture.md
       - Contributing: contributing.md
 

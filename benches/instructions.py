@@ -4,7 +4,7 @@
     python benches/instructions.py
 
 The first command installs qemu and the compilers. An estimate is one run of the network, with the
-making of its inputs. The count is that of a program that makes two, less that of one that makes one.
+making of its inputs. The count is the difference between making two estimates and making one.
 """
 
 from __future__ import annotations

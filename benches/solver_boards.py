@@ -2,9 +2,9 @@
 
     python benches/solver_boards.py PROGRAMS DATA
 
-PROGRAMS is a folder with a program for each board, named by rows and columns: `c4-5x9`, `c4-7x6` and
-`c4-5x8`. Each is Steininger's solver with one thread and a 64 MB table, wrapped as `solver.py` says,
-and prints the CPU time of its process. DATA is his folder `tst/data`.
+PROGRAMS is a folder with a program for each board, named by rows and columns: `c4-5x9`, `c4-7x6`
+and `c4-5x8`. Each is Steininger's solver with one thread and a 64 MB table, wrapped as `solver.py`
+says, and prints the CPU time of its process. DATA is his folder `tst/data`.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ def read_set(path: Path, count: int) -> list[str]:
 
 
 def compare(work: str, programs: Path, rows: int, columns: int, games: list[str]) -> list[str]:
-    """Both solvers keep their tables through `games`, and take turns so that a slow spell hits both."""
+    """Both keep their tables through `games`, and take turns so that a slow spell hits both."""
     solver, peer = Solver(), Program(programs / f"c4-{rows}x{columns}")
     ours = theirs = 0.0
     for moves in games:

@@ -96,7 +96,7 @@ def test_it_judges_the_swap():
 def test_it_refuses_a_finished_game_and_a_game_that_it_does_not_know():
     with pytest.raises(GameOverError):
         estimate(HexState(1).after(0))
-    with pytest.raises(TypeError, match="estimate.*Nim"):
+    with pytest.raises(TypeError, match=r"estimate.*Nim"):
         estimate(Nim())
 
 

@@ -63,7 +63,7 @@ def test_another_level_is_refused_with_the_range(name):
 
 
 def test_a_game_written_in_python_is_refused():
-    with pytest.raises(TypeError, match="level3.*Nim"):
+    with pytest.raises(TypeError, match=r"level3.*Nim"):
         play(Nim(), ["level3", "random"])
 
 

@@ -1,40 +1,38 @@
 //! The expert's first impression of a position, and the ten opponents that are made from it.
 //!
-//! A low level draws its move from the network's priors, made flatter, so that it errs by choosing a
-//! move that looks natural. A high one makes them sharper, and searches. None looks at a clock.
+//! A low level overlooks some moves, as a beginner does, and so errs by choosing the one that looks
+//! most natural of the rest. A high one sees them all, and searches. None looks at a clock.
 
 use std::ops::RangeInclusive;
 
+use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::network::opinion::Opinion;
 use super::solver::widened;
 use super::{drop, hex};
 use crate::error::{Result, Stop};
-use crate::games::{AnyState, BoardGame, Rng};
+use crate::games::{AnyState, BoardGame, Rng, State};
 use crate::search::{Budget, Figures, Search};
 
 /// The levels, from the weakest.
 pub const LEVELS: RangeInclusive<usize> = 1..=10;
 
-/// Even the lowest level chooses among only this many moves, those that the network likes best.
-const PLAUSIBLE_MOVES: usize = 16;
-
-/// For each level: its simulations, and the power to which it raises the shares of its opinion.
-/// `benches/levels.py` measures the steps between them.
-type Ladder = [(u64, f32); 10];
+/// For each level: its chance of overlooking a move, the power to which it raises the shares of those
+/// that it sees, and its simulations. `benches/levels.py` measures the steps between them.
+type Ladder = [(f64, f32, u64); 10];
 
 const DROP: Ladder = [
-    (0, 0.0),
-    (0, 0.25),
-    (0, 0.5),
-    (0, 0.8),
-    (0, 1.2),
-    (0, 2.0),
-    (4, 2.0),
-    (16, 2.0),
-    (64, 3.0),
-    (400, 4.0),
+    (0.92, 0.6, 0),
+    (0.68, 0.6, 0),
+    (0.44, 0.6, 0),
+    (0.21, 0.6, 0),
+    (0.0, 0.6, 0),
+    (0.0, 1.3, 0),
+    (0.0, 5.0, 3),
+    (0.0, 3.0, 18),
+    (0.0, 4.0, 80),
+    (0.0, 6.0, 800),
 ];
 const HEX: Ladder = DROP;
 
@@ -61,16 +59,18 @@ fn opinion(state: &AnyState, simulations: u64, budget: &mut Budget) -> Result<Op
 /// The move of one of the [`LEVELS`] in an unfinished game.
 pub fn play(level: usize, state: &AnyState, rng: &mut Rng, budget: &mut Budget) -> Result<Search> {
     let is_hex = matches!(state, AnyState::SmallHex(_) | AnyState::LargeHex(_));
-    let (simulations, sharpness) = if is_hex { HEX } else { DROP }[level - 1];
+    let (oversight, sharpness, simulations) = if is_hex { HEX } else { DROP }[level - 1];
     // A simulation takes time in proportion to the board, so a huge one gets fewer.
     let area = crate::with_state!(state, game => game.shape().area()) as u64;
     let simulations = simulations.div_ceil(area.div_ceil(200));
     let Opinion { value, mut shares } = opinion(state, simulations, budget)?;
-    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-    shares.truncate(PLAUSIBLE_MOVES);
-    shares.retain(|&(_, share)| share > 0.0);
-    let weight = |&(_, share): &(_, f32)| (share / shares[0].1).powf(sharpness);
-    let &(best, _) = shares.choose_weighted(rng, weight).expect("the first weight is 1");
+    // Nobody overlooks a win that is certain.
+    shares.retain(|_| value == 1.0 || !rng.random_bool(oversight));
+    let most = shares.iter().map(|&(_, share)| share).fold(0.0, f32::max);
+    let best = match shares.choose_weighted(rng, |&(_, share)| (share / most).powf(sharpness)) {
+        Ok(&(best, _)) => best,
+        Err(_) => crate::with_state!(state, game => game.random_move(rng)),
+    };
     let moves = Figures::Values(vec![(best, value.into())]);
     Ok(Search { value: value.into(), nodes: simulations, moves, ..Search::of_move(best) })
 }

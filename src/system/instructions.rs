@@ -72,6 +72,7 @@ impl Instructions {
     /// and what it calls `#[inline(always)]`.
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
         macro_rules! compiled_for {
             ($features:literal) => {{
                 #[target_feature(enable = $features)]
