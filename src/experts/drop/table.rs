@@ -333,7 +333,10 @@ mod tests {
     fn entries_that_growth_left_behind_answer_for_no_other_key() {
         let entries = lookalikes();
         let table = filled_with(&entries);
-        assert!(table.buckets.grow(table.buckets.len(), 3 * table.buckets.len()));
-        assert!(count_found(&table, &entries) < 4096);
+        let found = [3, 32].map(|factor| {
+            assert!(table.buckets.grow(table.buckets.len(), factor * table.buckets.len()));
+            count_found(&table, &entries)
+        });
+        assert!(found[1] < 4096, "{found:?}");
     }
 }

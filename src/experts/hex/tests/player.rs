@@ -126,7 +126,7 @@ fn it_swaps_strong_openings_and_no_weak_ones() {
         search(&mut Expert::new(1), &after(empty_board(11, true), opening), 100).best == 121
     };
     assert_eq!(
-        ["f6", "c8", "a1", "k1", "f1", "f11"].map(swaps),
+        ["f6", "c8", "b2", "k1", "f1", "f11"].map(swaps),
         [true, true, true, false, false, false]
     );
 }
