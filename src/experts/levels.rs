@@ -34,7 +34,19 @@ const DROP: Ladder = [
     (0.0, 4.0, 80),
     (0.0, 6.0, 800),
 ];
-const HEX: Ladder = DROP;
+/// Small boards set these steps: there the opening decides many games, whoever plays them.
+const HEX: Ladder = [
+    (0.995, 1.0, 0),
+    (0.94, 1.0, 0),
+    (0.875, 1.0, 0),
+    (0.795, 1.0, 0),
+    (0.69, 1.0, 0),
+    (0.54, 1.0, 0),
+    (0.365, 1.0, 0),
+    (0.19, 1.0, 0),
+    (0.0, 0.9, 0),
+    (0.0, 6.0, 150),
+];
 
 /// The network's opinion of an unfinished game, with no search. Every move in it is legal.
 pub fn estimate(state: &AnyState, budget: &mut Budget) -> Result<Opinion> {
@@ -64,8 +76,8 @@ pub fn play(level: usize, state: &AnyState, rng: &mut Rng, budget: &mut Budget) 
     let area = crate::with_state!(state, game => game.shape().area()) as u64;
     let simulations = simulations.div_ceil(area.div_ceil(200));
     let Opinion { value, mut shares } = opinion(state, simulations, budget)?;
-    // Nobody overlooks a win that is certain.
-    shares.retain(|_| value == 1.0 || !rng.random_bool(oversight));
+    let wins = crate::with_state!(state, game => game.winning_moves(game.to_move()));
+    shares.retain(|(mv, _)| wins.contains(mv) || !rng.random_bool(oversight));
     let most = shares.iter().map(|&(_, share)| share).fold(0.0, f32::max);
     let best = match shares.choose_weighted(rng, |&(_, share)| (share / most).powf(sharpness)) {
         Ok(&(best, _)) => best,
