@@ -21,13 +21,6 @@ pub fn has_avx2() -> bool {
         && is_x86_feature_detected!("popcnt")
 }
 
-/// Whether it has the foundation of AVX-512.
-#[cfg(target_arch = "x86_64")]
-#[inline]
-pub fn has_avx512() -> bool {
-    is_x86_feature_detected!("avx512f")
-}
-
 /// Whether it has AVX-512 for bytes, and VNNI to multiply them.
 #[cfg(target_arch = "x86_64")]
 pub fn has_avx512_vnni() -> bool {
