@@ -29,10 +29,10 @@ const DROP: Ladder = [
     (0.21, 0.6, 0),
     (0.0, 0.6, 0),
     (0.0, 1.3, 0),
-    (0.0, 5.0, 3),
-    (0.0, 3.0, 18),
-    (0.0, 4.0, 80),
-    (0.0, 6.0, 800),
+    (0.0, 6.0, 2),
+    (0.0, 3.0, 14),
+    (0.0, 4.0, 60),
+    (0.0, 6.0, 1000),
 ];
 /// Small boards set these steps: there the opening decides many games, whoever plays them.
 const HEX: Ladder = [
