@@ -13,9 +13,12 @@ pub enum Family {
     /// AVX2.
     #[cfg(target_arch = "x86_64")]
     Avx2,
-    /// AVX-512 with its products of bytes, VNNI.
+    /// AVX-512.
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    /// AVX-512 with its sums of products of bytes.
+    #[cfg(target_arch = "x86_64")]
+    Vnni,
     /// NEON as every 64-bit Arm has it.
     #[cfg(target_arch = "aarch64")]
     Neon,
@@ -41,7 +44,9 @@ impl Instructions {
             #[cfg(target_arch = "x86_64")]
             (Family::Avx2, super::processor::has_avx2()),
             #[cfg(target_arch = "x86_64")]
-            (Family::Avx512, super::processor::has_avx512_vnni()),
+            (Family::Avx512, super::processor::has_avx512()),
+            #[cfg(target_arch = "x86_64")]
+            (Family::Vnni, super::processor::has_avx512_vnni()),
             #[cfg(target_arch = "aarch64")]
             (Family::Neon, true),
             #[cfg(target_arch = "aarch64")]
@@ -87,7 +92,7 @@ impl Instructions {
             #[cfg(target_arch = "x86_64")]
             Family::Avx2 => compiled_for!("avx2"),
             #[cfg(target_arch = "x86_64")]
-            Family::Avx512 => compiled_for!("avx512f,avx512bw,avx512vl,avx512vnni"),
+            Family::Avx512 | Family::Vnni => compiled_for!("avx512f,avx512bw,avx512vl"),
             _ => work(),
         }
     }

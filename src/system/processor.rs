@@ -21,11 +21,16 @@ pub fn has_avx2() -> bool {
         && is_x86_feature_detected!("popcnt")
 }
 
-/// Whether it has AVX-512 for bytes, and VNNI to multiply them.
+/// Whether it has AVX-512 for bytes.
+#[cfg(target_arch = "x86_64")]
+pub fn has_avx512() -> bool {
+    is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl")
+}
+
+/// Whether it has that, and VNNI to multiply them.
 #[cfg(target_arch = "x86_64")]
 pub fn has_avx512_vnni() -> bool {
-    is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("avx512vl")
+    has_avx512()
         && is_x86_feature_detected!("avx512vnni")
 }
 

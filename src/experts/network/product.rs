@@ -44,6 +44,8 @@ pub fn multiply<const COLUMNS: usize>(
             Family::Avx2 => x86::with_avx2(left, right, sums),
             #[cfg(target_arch = "x86_64")]
             Family::Avx512 => x86::with_avx512(left, right, sums),
+            #[cfg(target_arch = "x86_64")]
+            Family::Vnni => x86::with_vnni(left, right, sums),
             #[cfg(target_arch = "aarch64")]
             Family::Neon => in_blocks::<arm::Neon, 4, 2, COLUMNS>(left, right, sums),
             #[cfg(target_arch = "aarch64")]
@@ -174,8 +176,25 @@ mod x86 {
 
         #[inline(always)]
         unsafe fn plus_products(self, left: i32, right: Self) -> Self {
+            // SAFETY: the caller vouches for AVX-512.
+            unsafe {
+                let pairs = _mm512_maddubs_epi16(_mm512_set1_epi32(left), right);
+                _mm512_add_epi32(self, _mm512_madd_epi16(pairs, _mm512_set1_epi16(1)))
+            }
+        }
+    }
+
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    struct Vnni(__m512i);
+
+    impl Sums for Vnni {
+        type Quads = __m512i;
+
+        #[inline(always)]
+        unsafe fn plus_products(self, left: i32, right: __m512i) -> Self {
             // SAFETY: the caller vouches for VNNI.
-            unsafe { _mm512_dpbusd_epi32(self, _mm512_set1_epi32(left), right) }
+            Self(unsafe { _mm512_dpbusd_epi32(self.0, _mm512_set1_epi32(left), right) })
         }
     }
 
@@ -189,17 +208,38 @@ mod x86 {
         unsafe { in_blocks::<__m256i, 4, 2, COLUMNS>(left, right, sums) }
     }
 
-    #[target_feature(enable = "avx512f,avx512vnni")]
+    #[target_feature(enable = "avx512f,avx512bw")]
     pub unsafe fn with_avx512<const COLUMNS: usize>(
         left: Scattered,
         right: &[[[i8; 4]; COLUMNS]],
         sums: &mut [[i32; COLUMNS]],
     ) {
         // SAFETY: the caller vouches for the offsets.
+        unsafe { in_wide_blocks::<__m512i, COLUMNS>(left, right, sums) }
+    }
+
+    #[target_feature(enable = "avx512f,avx512vnni")]
+    pub unsafe fn with_vnni<const COLUMNS: usize>(
+        left: Scattered,
+        right: &[[[i8; 4]; COLUMNS]],
+        sums: &mut [[i32; COLUMNS]],
+    ) {
+        // SAFETY: the caller vouches for the offsets.
+        unsafe { in_wide_blocks::<Vnni, COLUMNS>(left, right, sums) }
+    }
+
+    /// [`in_blocks`] for the 32 registers of AVX-512.
+    #[inline(always)]
+    unsafe fn in_wide_blocks<S: Sums, const COLUMNS: usize>(
+        left: Scattered,
+        right: &[[[i8; 4]; COLUMNS]],
+        sums: &mut [[i32; COLUMNS]],
+    ) {
+        // SAFETY: the caller vouches for the offsets and the instructions.
         unsafe {
             match COLUMNS {
-                48 => in_blocks::<__m512i, 8, 3, COLUMNS>(left, right, sums),
-                _ => in_blocks::<__m512i, 8, 2, COLUMNS>(left, right, sums),
+                48 => in_blocks::<S, 8, 3, COLUMNS>(left, right, sums),
+                _ => in_blocks::<S, 8, 2, COLUMNS>(left, right, sums),
             }
         }
     }
