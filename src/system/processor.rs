@@ -30,8 +30,7 @@ pub fn has_avx512() -> bool {
 /// Whether it has that, and VNNI to multiply them.
 #[cfg(target_arch = "x86_64")]
 pub fn has_avx512_vnni() -> bool {
-    has_avx512()
-        && is_x86_feature_detected!("avx512vnni")
+    has_avx512() && is_x86_feature_detected!("avx512vnni")
 }
 
 /// Whether NEON can multiply bytes four at a time, as on every Arm Mac.
