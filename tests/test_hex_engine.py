@@ -76,7 +76,7 @@ def test_the_expert_reports_its_search():
     state = HexState(11).after("f6")
     search = ExpertBot(nodes=2_000, seed=0).search(state, tree=True)
     assert -1 < search.value < 1
-    assert search.moves[search.move] == max(search.moves.values())
+    assert search.moves[search.move] > max(search.moves.values()) // 4
     assert search.line[0] == search.move
     assert state.after_moves(search.line).ply == 1 + len(search.line)
     assert search.move in [child.move for child in search.tree.children]

@@ -21,6 +21,8 @@ use crate::system::lock;
 
 /// The network needs this much time for each cell of the board, which is some tens of simulations.
 const MICROS_PER_CELL: u128 = 40;
+/// A report on every move gives each this many simulations first, so that a quick loss is proved.
+const LEAST_SIMULATIONS: usize = 4;
 
 /// Plays drop games, and keeps its graph from move to move.
 pub struct Expert {
@@ -94,7 +96,7 @@ impl Expert {
         searcher.start_at(graph, position.clone(), budget);
         let mut simulations = 0;
         let open: Vec<Cell> = lock(graph)[ROOT].edges.iter().map(|edge| edge.cell).collect();
-        for &cell in open.iter().filter(|_| every_move) {
+        for cell in open.repeat(if every_move { LEAST_SIMULATIONS } else { 0 }) {
             if budget.check().is_ok() {
                 searcher.simulate(graph, ROOT, Some(cell), budget);
                 budget.spend(DropBoard::NODES_PER_SIMULATION);
