@@ -21,6 +21,9 @@ pub enum StaticResult {
     Open,
 }
 
+/// How many moves get their rough ranks at once.
+const GROUP: usize = 8;
+
 /// The safe moves of a position, from left to right. `WIDTH` is a power of two, at least 8.
 pub struct RankedMoves<B, const WIDTH: usize> {
     /// How many there are.
@@ -104,9 +107,12 @@ impl<B: Lane, const WIDTH: usize> RankedMoves<B, WIDTH> {
     ) {
         if position.horizon(beta) < NETWORK_HORIZON {
             let row = rough_row(position, beta);
-            for index in 0..self.count {
-                if self.ranks[index] != NO_MOVE {
-                    self.ranks[index] = ordering.rough_rank(row, self.counts[index]);
+            // Whole groups, with no branch for each move, compile to vector instructions.
+            for group in 0..self.count.div_ceil(GROUP).clamp(1, WIDTH / GROUP) {
+                let rough = ordering.rough_ranks(row, &self.counts.as_chunks::<GROUP>().0[group]);
+                let ranks = &mut self.ranks.as_chunks_mut::<GROUP>().0[group];
+                for index in 0..GROUP {
+                    ranks[index] = if ranks[index] == NO_MOVE { NO_MOVE } else { rough[index] };
                 }
             }
             return;

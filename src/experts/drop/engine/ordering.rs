@@ -165,15 +165,22 @@ impl Ordering {
         sum
     }
 
-    /// The weighted sum of a move's features, which are the bytes of `counts`.
+    /// The weighted sum of each move's features, which are the bytes of its `counts`.
     #[inline(always)]
-    pub fn rough_rank(&self, row: usize, counts: u64) -> i32 {
-        let (weights, counts) = (&self.0[row % ROOM], counts.to_le_bytes());
-        let mut rank = 0;
-        for feature in 0..FEATURES {
-            rank += i32::from(weights.0[feature]) * i32::from(counts[feature]);
+    pub fn rough_ranks<const MOVES: usize>(
+        &self,
+        row: usize,
+        counts: &[u64; MOVES],
+    ) -> [i32; MOVES] {
+        let (weights, mut ranks) = (&self.0[row % ROOM], [0; MOVES]);
+        for index in 0..MOVES {
+            let halves = [counts[index] as u32, (counts[index] >> 32) as u32];
+            for feature in 0..FEATURES {
+                let count = halves[feature / 4] >> (8 * (feature % 4)) & 0xff;
+                ranks[index] += i32::from(weights.0[feature]) * count as i32;
+            }
         }
-        rank
+        ranks
     }
 
     /// The rank of a move, given the sum of its [`position_inputs`]. Higher is searched sooner.
