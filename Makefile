@@ -65,7 +65,7 @@ site: docs wheel-pyodide target/site/.tools
 		"$(or $(NOTEBOOKS),target/site/course)" site
 
 test-site: site
-	$(BIN)/pytest -m slow --timeout 0 tests/test_site_in_browser.py
+	$(BIN)/pytest -m slow --timeout 0 tests/site/test_site_in_browser.py
 
 bench-setup: .venv/.dev build
 	$(BIN)/uv pip install --quiet -r requirements-bench.txt

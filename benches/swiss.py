@@ -10,7 +10,7 @@ import statistics
 import numpy as np
 from harness import print_table
 from linkstone._records.ratings import Outcome, rate
-from linkstone._referee.swiss import Swiss
+from linkstone._tournament.swiss import Swiss
 
 
 def spearman(bots: int, rounds: int, seed: int) -> float:

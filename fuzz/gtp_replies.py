@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import queue
 from collections import deque
+from types import SimpleNamespace
+from typing import Any, cast
 
 from linkstone import InvalidMoveError
 from linkstone._bots.gtp_bot import _Session
@@ -21,7 +23,9 @@ class _Recording(Engine):
     """An engine with no process. It agrees to everything, and answers `genmove` with `output`."""
 
     def __init__(self, output: bytes) -> None:
-        self._name, self._log, self._lines = "recording", deque(), queue.SimpleQueue()
+        self._name, self._log = "recording", deque()
+        self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._child = cast(Any, SimpleNamespace(receive=lambda _: self._lines.get_nowait()))
         self._output = output
 
     def _send(self, command: str) -> None:

@@ -7,7 +7,8 @@ import json
 import shutil
 
 from linkstone import Record
-from linkstone._arena.log import FILE_NAME, GameKey, GameLog, open_log
+from linkstone._system.journal import Journal
+from linkstone._tournament.log import FILE_NAME, GameKey, GameLog, open_log
 
 from .choices import Choices, as_bytes
 from .games import DROP_GAMES, HEX_GAMES, SCRATCH, check_message, random_moves
@@ -20,7 +21,7 @@ def check(choices: Choices) -> bool:
     """A refused log stays as it was, and an accepted one gives the same games a second time."""
     start = choices.pick((DROP_GAMES[0], HEX_GAMES[0]))
     file = io.BytesIO()
-    written = GameLog(start, _RULES, file)
+    written = GameLog(start, _RULES, Journal(SCRATCH, file))
     for number in range(1 + choices.below(3)):
         moves = random_moves(choices, start)
         record = Record(start, moves, ["a", "b"], info={"output": ["", "hello"]})

@@ -5,8 +5,8 @@ import json
 import textwrap
 import zipfile
 
-from linkstone._classes.download import open_class
-from linkstone._classes.submission import read_submission
+from linkstone._classroom.download import open_class
+from linkstone._submissions.submission import read_submission
 
 
 def plays(column):

@@ -12,26 +12,28 @@ PACKAGE = Path(linkstone.__file__).parent
 
 # A module may import from its own line and from those above it.
 LAYERS = [
-    "_loaded _native _pickles _protocol",
-    "_arguments _extras _notes _progress _saving _terminal",
+    "_loaded _native _protocol",
+    "_system",
     "_games",
     "_classic _positions",
     "_records",
     "_bots",
     "_referee",
-    "_formats",
     "_display",
-    "checks kaggle notebook rl",
-    "_classes _course",
-    "_arena _bundle",
-    "_grading _matches",
+    "_formats",
+    "_submissions",
+    "_classroom",
+    "checks kaggle rl",
+    "_arena",
+    "_grading _matches _tournament",
+    "_course notebook",
     "_cli",
     "__init__ __main__",
 ]
 DEPTH = {name: depth for depth, line in enumerate(LAYERS) for name in line.split()}
 
-# An object draws or saves itself through one call, imported inside the method.
-LAZY_ARROWS = {("_records", "_formats"), ("_records", "_display"), ("_formats", "_display")}
+# `checks.check_exercise` is the public door to the course's exercises, which are built on checks.
+LAZY_ARROWS = {("checks", "_course")}
 
 
 def arrows():

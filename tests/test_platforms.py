@@ -143,7 +143,7 @@ def test_broken_bots_forfeit_and_leave_no_process(tmp_path):
 
 
 def test_without_processes_a_tournament_points_to_match(monkeypatch):
-    monkeypatch.setattr("linkstone._extras.HAS_PROCESSES", False)
+    monkeypatch.setattr("linkstone._system.extras.HAS_PROCESSES", False)
     with pytest.raises(OSError, match=r"Pyodide has no processes.*linkstone\.match"):
         linkstone.tournament(Connect4(), ["easy", "random"])
 

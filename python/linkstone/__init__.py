@@ -31,24 +31,24 @@ from ._native import (
     solve,
 )
 from ._native import __version__ as __version__
-from ._pickles import register_moved_modules as _register_moved_modules
+from ._system.pickles import register_moved_modules as _register_moved_modules
 
 _register_moved_modules()
 
 # Importing `typing` for this constant would take longer than all the rest of `import linkstone`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._arena.tournament import tournament
     from ._bots.bot import Bot, Resign
     from ._bots.gtp_bot import GtpBot
     from ._classic.four_in_a_row import Board, Game, Player
     from ._classic.game_board import AbsGameBoard, IGameBoard
     from ._display.picture import show
-    from ._formats import load, load_all
+    from ._formats.loading import load, load_all
     from ._grading.grade import grade
     from ._grading.marks import Grade
     from ._matches.compare import compare
     from ._matches.match import match
+    from ._matches.play import play
     from ._positions.balanced import balanced_openings
     from ._positions.solved import solved_positions
     from ._protocol import GameState, State
@@ -57,7 +57,7 @@ if TYPE_CHECKING:
     from ._records.record import Record
     from ._records.results import Results, Standing
     from ._records.review import Review, ReviewedMove, review
-    from ._referee.play import play
+    from ._tournament.tournament import tournament
 
 # The names written in Python, each imported from its module on first use.
 _LAZY = {
@@ -82,14 +82,14 @@ _LAZY = {
     "balanced_openings": "_positions.balanced",
     "compare": "_matches.compare",
     "grade": "_grading.grade",
-    "load": "_formats",
-    "load_all": "_formats",
+    "load": "_formats.loading",
+    "load_all": "_formats.loading",
     "match": "_matches.match",
-    "play": "_referee.play",
+    "play": "_matches.play",
     "review": "_records.review",
     "show": "_display.picture",
     "solved_positions": "_positions.solved",
-    "tournament": "_arena.tournament",
+    "tournament": "_tournament.tournament",
 }
 
 _SUBMODULES = ("checks", "kaggle", "notebook", "rl")

@@ -14,7 +14,7 @@ from types import SimpleNamespace, TracebackType
 from typing import Any
 
 from linkstone import Connect4, HexState, notebook
-from linkstone._notes import users_traceback
+from linkstone._system.notes import users_traceback
 
 GAMES: dict[str, Callable[[], Any]] = {
     "connect4": Connect4,

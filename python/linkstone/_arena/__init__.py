@@ -1,7 +1,7 @@
-"""Tournaments and grading, with every bot in a process of its own.
+"""Runs jobs on bots that are not trusted, each in a process of its own.
 
 Three kinds of process take part. The caller's keeps the schedule and the log. It hands each game
 to a host (`host`, reached through `pool`), a small process that owns the board and the clock. The
-host starts a fresh process for each bot in each game (`processes`, running `player`).
+host starts a fresh process for each bot in each game (`process_seats`, running `player`).
 Pickles travel only in that direction; what comes back is JSON.
 """

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from .._bots.files import imported_by
-from .._classes.files import SubmissionError, entries
-from .._classes.sources import ALWAYS_INSTALLED, PARSE_ERRORS, parse_quietly
-from .._classes.submission import read_submission
+from .._submissions.files import SubmissionError, entries
+from .._submissions.sources import ALWAYS_INSTALLED, PARSE_ERRORS, parse_quietly
+from .._submissions.submission import read_submission
 from .jobs import Outcome, Program, broken_adapter
 
 

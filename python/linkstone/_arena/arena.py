@@ -5,64 +5,29 @@ from __future__ import annotations
 import dataclasses
 import errno
 import hashlib
-import itertools
 import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from .._arguments import MAX_OPENING_PLIES, MAX_SEED
 from .._bots.faults import Forfeit
 from .._bots.kaggle import AgentBot
-from .._bots.limit import checked_limit
 from .._bots.sources import BotSource, as_bot, is_built_in, is_level, make_seat, require_known
-from .._extras import require_processes
 from .._games import state_to_data
 from .._games.move_codes import decode_moves, encode_moves
 from .._games.states import copy_of, count_players, require_state
-from .._native import ExpertBot, checked_int, checked_time, has_own_rules
+from .._native import ExpertBot, checked_int, has_own_rules
 from .._records.record import Record
 from .._referee.schedule import Fixture, checked_openings, draw_openings, warn_if_opening_hides_swap
+from .._system.arguments import MAX_OPENING_PLIES, MAX_SEED
+from .._system.by_value import pickle_for_bot
+from .._system.extras import require_processes
 from .adapters import Adapter
 from .callables import pack_callable
-from .jobs import ENGINE_PARTS, Entry, Job, Limits, Outcome, Program
-from .pickling import pickle_for_bot
+from .jobs import Entry, Job, Limits, Outcome, Program
 from .pool import Runner
 from .submissions import Student, SubmissionError, pack_submission
-
-_MAX_MEMORY_MB = 1 << 30
-_MAX_OUTPUT_BYTES = 1 << 20
-
-
-def checked_limits(
-    seconds: float,
-    startup_seconds: float,
-    memory_mb: SupportsIndex | None,
-    output_bytes: SupportsIndex,
-    clock: float | None = None,
-    forbid: str | Iterable[str] | None = (),
-) -> Limits:
-    """Return the limits, or raise an error that names the bad one."""
-    time = checked_limit(checked_time("seconds", seconds) if clock is None else seconds, clock)
-    return Limits(
-        time.seconds or 0.0,
-        checked_time("startup_seconds", startup_seconds),
-        None if memory_mb is None else checked_int("memory_mb", memory_mb, 1, _MAX_MEMORY_MB),
-        checked_int("output_bytes", output_bytes, 0, _MAX_OUTPUT_BYTES),
-        time.clock,
-        _checked_words(forbid),
-    )
-
-
-def _checked_words(forbid: str | Iterable[str] | None) -> tuple[str, ...]:
-    if forbid is not None and not isinstance(forbid, Iterable):
-        raise TypeError(f"forbid must be a word or a list of words, not {forbid!r}")
-    words = [forbid] if isinstance(forbid, str) else list(itertools.islice(forbid or (), 100))
-    for word in words:
-        if not isinstance(word, str) or word not in ENGINE_PARTS:
-            raise ValueError(f"forbid takes {' and '.join(map(repr, ENGINE_PARTS))}, not {word!r}")
-    return tuple(word for word in ENGINE_PARTS if word in words)
 
 
 class Arena:

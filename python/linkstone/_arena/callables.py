@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from .fingerprint import Fingerprint
+from .._system.by_value import dumps_by_value
+from .._system.fingerprint import Fingerprint
 from .jobs import Program
-from .pickling import dumps_by_value
 from .submissions import SubmissionError
 
 

@@ -27,13 +27,14 @@ from .._bots.faults import BotError, Forfeit
 from .._bots.seats import Seat
 from .._games import state_from_data
 from .._games.move_codes import decode_moves, encode_moves
-from .._notes import users_traceback
 from .._referee.session import Session
-from . import processes, system
+from .._system import processes
+from .._system.notes import users_traceback
+from .._system.seeding import NUMPY_RANDOM
+from . import process_seats
 from .jobs import ENGINE_PARTS, Job, Outcome, Program, broken_adapter
 from .player import Setup
-from .processes import ProcessSeat
-from .seeding import NUMPY_RANDOM
+from .process_seats import ProcessSeat
 
 NO_FORK = "LINKSTONE_NO_FORK"
 
@@ -42,7 +43,7 @@ def main() -> None:
     """Serve jobs from the standard pipes, using the working directory as scratch space."""
     scratch = Path.cwd()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    incoming, outgoing = system.take_standard_pipes()
+    incoming, outgoing = processes.take_standard_pipes()
     host: _Host
     if sys.platform == "linux" and not os.environ.get(NO_FORK):
         host = _ForkingHost(incoming)
@@ -71,7 +72,7 @@ class _Host:
 
     def __init__(self, incoming: BinaryIO) -> None:
         if sys.platform == "win32":
-            system.take_descendants_along()
+            processes.take_descendants_along()
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=[incoming], daemon=True).start()
 
@@ -89,7 +90,7 @@ class _Host:
             sys.exit()
 
     def _start(self, setup: Setup) -> ProcessSeat:
-        return processes.SpawnedSeat(setup, self._keep_going)
+        return process_seats.SpawnedSeat(setup, self._keep_going)
 
     def _sweep(self) -> None:
         """End what the bots' own `close` could not find."""
@@ -147,7 +148,7 @@ if sys.platform == "linux":
 
         def __init__(self, incoming: BinaryIO) -> None:
             self._incoming = incoming
-            system.adopt_orphans()
+            processes.adopt_orphans()
             gc.freeze()  # A collection in a bot would otherwise copy every page of the host.
 
         def next_job(self) -> Job | None:
@@ -162,10 +163,10 @@ if sys.platform == "linux":
             if NUMPY_RANDOM not in sys.modules and _mentions_numpy(setup.entry.program):
                 importlib.import_module(NUMPY_RANDOM)
                 gc.freeze()
-            return processes.ForkedSeat(setup, self._keep_going)
+            return process_seats.ForkedSeat(setup, self._keep_going)
 
         def _sweep(self) -> None:
-            processes.end_orphans()
+            process_seats.end_orphans()
 
 
 def _mentions_numpy(program: Program) -> bool:

@@ -8,11 +8,10 @@ from typing import Any, Literal, TypedDict
 
 from .._bots.faults import Forfeit
 from .._bots.limit import Limit
+from .._games import PYTHON_GAME, state_to_data
 from .._games.move_codes import MoveCode
-
-DEFAULT_STARTUP_SECONDS = 30.0
-DEFAULT_MEMORY_MB = 1024
-DEFAULT_OUTPUT_BYTES = 2000
+from .._native import has_own_rules
+from .._system.fingerprint import Fingerprint
 
 # The words of `forbid`, each with what it covers.
 ENGINE_PARTS = {
@@ -123,3 +122,11 @@ def broken_adapter(name: str, cause: str) -> str:
     """Return what the teacher is told about a broken adapter."""
     cause = textwrap.indent(cause.rstrip(), "  ")
     return f"the adapter {name} is broken, and no student is charged for it:\n{cause}"
+
+
+def start_data(start: Any) -> dict[str, Any]:
+    """Return the start as a log has it. Rules in Python are known by a digest of their code."""
+    if has_own_rules(start):
+        return state_to_data(start)
+    digest = Fingerprint().of(start).hex()[:16]
+    return {"game": PYTHON_GAME, "class": type(start).__name__, "digest": digest}

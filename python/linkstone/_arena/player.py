@@ -26,12 +26,12 @@ from .._bots.sources import make_seat
 from .._games.move_codes import MoveCode, decode_move, encode_move
 from .._games.states import copier, move_checker
 from .._native import watch_engine_use
-from .._notes import PACKAGE_FOLDER
+from .._system import processes
+from .._system.notes import PACKAGE_FOLDER
+from .._system.seeding import seed_generators
 from ..kaggle import from_agent
-from . import system
 from .adapted import Adapted
 from .jobs import Entry, Limits, Probe
-from .seeding import seed_generators
 
 if sys.platform != "win32":
     import resource
@@ -69,7 +69,7 @@ class Setup:
 def main() -> NoReturn:
     """Serve in a process that was started afresh."""
     if sys.platform == "win32":
-        system.take_descendants_along()
+        processes.take_descendants_along()
     else:
         os.setpgid(0, 0)
     serve(pickle.loads(Path(sys.argv.pop()).read_bytes()))
@@ -77,7 +77,7 @@ def main() -> NoReturn:
 
 def serve(setup: Setup) -> NoReturn:
     """Play one game over the standard pipes."""
-    commands, replies = system.take_standard_pipes()
+    commands, replies = processes.take_standard_pipes()
     # Line by line, so that what it printed last is not lost when it is killed.
     sys.stdout = sys.stderr = open(  # noqa: SIM115 (for the life of the process)
         1,

@@ -9,19 +9,17 @@ import os
 import pickle
 import queue
 import shutil
-import signal
-import subprocess
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
-from .._terminal import tell
-from . import system
+from .._system import processes
+from .._system.child import Child
+from .._system.terminal import tell
 from .jobs import Job, Outcome
 
 K = TypeVar("K")
@@ -38,7 +36,7 @@ _HOST_ENVIRONMENT = {
     # A set of strings then has one order in every process, so that seeded bots repeat.
     "PYTHONHASHSEED": "0",
     # A game has one core, and a host that forks must have one thread.
-    **system.ONE_THREAD,
+    **processes.ONE_THREAD,
 }
 
 
@@ -47,56 +45,23 @@ class _Host:
 
     def __init__(self) -> None:
         self._scratch = tempfile.mkdtemp(prefix="linkstone-")
-        # Ctrl-C must reach the owner alone, or it would look like the fault of a bot.
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW
-        self._process = subprocess.Popen(
-            system.python_command("host"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+        self._child: Child[Outcome] = Child(
+            processes.python_command("_arena.host"),
+            lambda pipe: map(json.loads, pipe),
             cwd=self._scratch,
             env={**os.environ, **_HOST_ENVIRONMENT},
-            start_new_session=True,
-            creationflags=flags,
         )
-        assert self._process.stdin
-        assert self._process.stdout
-        self._jobs, self._answers = self._process.stdin, self._process.stdout
 
     def run(self, job: Job) -> Outcome | None:
         """Return the job's outcome, or `None` if the host has ended."""
-        try:
-            self._jobs.write(pickle.dumps(job))
-            self._jobs.flush()
-            outcome: Outcome = json.loads(self._answers.readline())
-        except (OSError, ValueError):
-            return None
-        return outcome
+        self._child.send(pickle.dumps(job))
+        return self._child.receive()
 
     def stop(self) -> None:
         """End the host, in mid-game if need be."""
-        # Closing is not enough where a fork of this process holds the pipe too.
-        with suppress(OSError, ValueError), self._jobs:
-            self._jobs.write(pickle.dumps(None))
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_STOP_SECONDS)
-        if self._process.returncode != 0:
-            self._process.kill()
-            self._end_its_session()
-            self._process.wait()
-        self._answers.close()
+        self._child.send(pickle.dumps(None))
+        self._child.end(_STOP_SECONDS)
         shutil.rmtree(self._scratch, ignore_errors=True)
-
-    def _end_its_session(self) -> None:
-        """Clear up after a host that could not."""
-        if sys.platform != "win32":
-            import psutil  # Not above: Pyodide lacks it, and must get as far as saying why.
-
-            for pid in psutil.pids():
-                with suppress(OSError):
-                    if pid and os.getsid(pid) == self._process.pid:
-                        os.kill(pid, signal.SIGKILL)
 
 
 class _Hosts:
@@ -200,7 +165,7 @@ def open_runner(
             dispatcher.cancel()
             _worker_hosts().stop_idle()
         return
-    workers = system.count_workers(workers)
+    workers = processes.count_workers(workers)
     hosts = _Hosts()
     with ThreadPoolExecutor(workers, "linkstone") as threads:
         dispatcher = _Dispatcher(threads, hosts.run, 2 * workers, deadline=deadline)

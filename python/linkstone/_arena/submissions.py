@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .._classes.download import Student
-from .._classes.files import SubmissionError
-from .._classes.submission import read_submission
+from .._classroom.download import Student
+from .._submissions.files import SubmissionError
+from .._submissions.submission import read_submission
 from .jobs import Program
 
 __all__ = ["Student", "SubmissionError", "pack_submission"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._pickles import public
+from .._system.pickles import public
 from .limit import TimedFunction, checked_limit
 
 

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypedDict
+from typing import TypedDict
 
-Fault = Literal["load", "time", "memory", "exception", "move", "exit", "forbidden"]
+# The kinds of forfeit, each in words that follow a bot's name.
+CAUSES = {
+    "load": "its code did not run",
+    "time": "ran out of time",
+    "memory": "ran out of memory",
+    "exception": "raised an exception",
+    "move": "returned something that is no legal move",
+    "exit": "ended its process",
+    "forbidden": "used a forbidden part of linkstone",
+}
 
 
 class Forfeit(TypedDict):
     """Why a bot forfeited, as a record's `info["forfeit"]` has it."""
 
     player: int
-    kind: Fault
+    kind: str
     message: str
     position: str
     traceback: str
@@ -20,6 +29,6 @@ class Forfeit(TypedDict):
 class BotError(Exception):
     """A bot has done something that costs it the game. A `Session` records the forfeit."""
 
-    def __init__(self, kind: Fault, message: str, traceback: str = "") -> None:
+    def __init__(self, kind: str, message: str, traceback: str = "") -> None:
         super().__init__(message)
         self.kind, self.message, self.traceback = kind, message, traceback

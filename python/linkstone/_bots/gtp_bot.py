@@ -12,7 +12,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from .._extras import require_processes
 from .._games.standard_hex import (
     BLACK,
     COLOUR_NAMES,
@@ -31,11 +30,11 @@ from .._native import (
     checked_time,
     require_own_rules,
 )
-from .._pickles import public, unversioned
+from .._system.extras import require_processes
+from .._system.pickles import Versioned, public
 from .bot import Resign
 from .gtp_engine import Engine
 
-_PICKLE_VERSION = 1
 _TIMEOUT_WITHOUT_LIMIT = 60.0
 _SPARE_SECONDS = 5.0
 _SECONDS_TO_START = 15.0
@@ -43,7 +42,7 @@ _LONGEST_WAIT = 1e6  # Locks refuse much longer ones.
 
 
 @public
-class GtpBot:
+class GtpBot(Versioned):
     """A Hex engine that speaks GTP, such as MoHex, as a bot.
 
     `command` is a command line or a list of arguments; no shell reads it. The engine starts at
@@ -132,11 +131,11 @@ class GtpBot:
         given = "".join(f", {name}={value!r}" for name, value in settings.items() if value)
         return f"GtpBot({self._command!r}{given})"
 
-    def __getstate__(self) -> tuple[object, ...]:
-        return _PICKLE_VERSION, self._command, self._seconds, self._setup, self._timeout
+    def _parts(self) -> tuple[Any, ...]:
+        return self._command, self._seconds, self._setup, self._timeout
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        command, seconds, setup, timeout = unversioned("GtpBot", state, _PICKLE_VERSION)
+    def _restore(self, parts: tuple[Any, ...]) -> None:
+        command, seconds, setup, timeout = parts
         GtpBot.__init__(self, command, seconds, setup=setup, timeout=timeout)
 
 

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
-import queue
-import signal
-import subprocess
-import sys
-import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import IO
 
-from .._terminal import printable
+from .._system.child import Child
+from .._system.terminal import printable
 from .gtp_lines import read_lines
 
 _MAX_REPLY_LINES = 10_000
@@ -29,20 +24,8 @@ class Engine:
     def __init__(self, command: Sequence[str]) -> None:
         self.owner = os.getpid()
         self._name = os.path.basename(command[0])
-        pipe = subprocess.PIPE
-        # In a session of its own, it can be ended together with whatever it starts.
-        self._process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-        self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._log: deque[str] = deque(maxlen=_LOG_LINES_KEPT)
-        # Threads, because Windows cannot wait on a pipe with a time limit.
-        self._readers = [
-            threading.Thread(target=reader, daemon=True)
-            for reader in (self._read_replies, self._read_log)
-        ]
-        for reader in self._readers:
-            reader.start()
+        self._child = Child(command, read_lines, on_errors=self._read_log)
 
     def request(self, command: str, timeout: float) -> str:
         """Return the reply to a command that must succeed."""
@@ -62,27 +45,10 @@ class Engine:
             return
         if politely:
             self._send("quit")
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_SECONDS_TO_QUIT)
-        if sys.platform == "win32":
-            tree = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
-            subprocess.run(tree, capture_output=True, check=False)
-        else:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
-        self._process.wait()
-        with suppress(OSError):
-            self._input().close()
-
-    def _input(self) -> IO[bytes]:
-        assert self._process.stdin is not None
-        return self._process.stdin
+        self._child.end(_SECONDS_TO_QUIT if politely else 0)
 
     def _send(self, command: str) -> None:
-        with suppress(OSError):  # A dead engine shows as the end of its replies.
-            self._input().write(f"{command}\n".encode())
-            self._input().flush()
+        self._child.send(f"{command}\n".encode())
 
     def _exchange(self, command: str, timeout: float) -> tuple[bool, str]:
         self._send(command)
@@ -90,8 +56,8 @@ class Engine:
         reply: list[str] = []
         for _ in range(_MAX_REPLY_LINES):
             try:
-                line = self._lines.get(timeout=max(0.0, deadline - time.monotonic()))
-            except queue.Empty:
+                line = self._child.receive(deadline - time.monotonic())
+            except TimeoutError:
                 problem = f"did not answer {command!r} within {timeout:g} seconds"
                 raise TimeoutError(self._describe(problem)) from None
             if line is None:
@@ -105,29 +71,14 @@ class Engine:
         raise RuntimeError(self._describe(f"answered {command!r} with endless output"))
 
     def _death(self) -> str:
-        try:
-            status = self._process.wait(_SECONDS_TO_QUIT)
-        except subprocess.TimeoutExpired:
+        if (status := self._child.exit_code(_SECONDS_TO_QUIT)) is None:
             return "closed its output"
-        self._readers[1].join(_SECONDS_TO_QUIT)  # Its last words are often the reason.
+        self._child.end()  # That waits for its last words, which are often the reason.
         return f"died of signal {-status}" if status < 0 else f"exited with status {status}"
 
     def _describe(self, problem: str) -> str:
         log = "".join(f"\n  {printable(line)}" for line in self._log.copy())
         return f"the GTP engine {self._name} {problem}" + (log and f". Its last output:{log}")
 
-    def _read_replies(self) -> None:
-        for line in _lines_of(self._process.stdout):
-            if self._lines.qsize() <= _MAX_REPLY_LINES:
-                self._lines.put(line)
-        self._lines.put(None)
-
-    def _read_log(self) -> None:
-        lines = _lines_of(self._process.stderr)
-        self._log.extend(line[:_CHARACTERS_QUOTED] for line in lines if line)
-
-
-def _lines_of(pipe: IO[bytes] | None) -> Iterator[str]:
-    assert pipe is not None
-    with pipe:
-        yield from read_lines(pipe)
+    def _read_log(self, pipe: IO[bytes]) -> None:
+        self._log.extend(line[:_CHARACTERS_QUOTED] for line in read_lines(pipe) if line)

@@ -11,9 +11,7 @@ from typing import Any
 
 from .._games import title_of
 from .._native import BaseState, Connect4, DropState, GameBoard, flat_board
-from .._notes import add_note
-from .files import BotFile
-from .kaggle_rules import StrictFile
+from .._system.notes import add_note
 from .limit import parameters_of
 
 ACT_SECONDS = 2
@@ -35,13 +33,16 @@ def _struct(fields: dict[str, Any]) -> KaggleStruct:
 
 
 class AgentBot:
-    """A Kaggle agent as a bot. Given `reload`, it is pickled as the call `reload()`."""
+    """A Kaggle agent as a bot. Given `reload`, it is pickled as the call `reload()`.
+
+    `file`, which has a `path`, is what the agent came from. It stays loaded with this object.
+    """
 
     def __init__(
         self,
         agent: Callable[..., Any],
         name: str,
-        file: BotFile | StrictFile | None = None,
+        file: Any = None,
         reload: Callable[[], Any] | None = None,
     ) -> None:
         self.name = name
@@ -74,7 +75,7 @@ class AgentBot:
 
     @property
     def _is_strict_file(self) -> bool:
-        return isinstance(self._file, StrictFile)
+        return self._file is self._agent  # Such a file is its own agent.
 
     def _advice(self) -> str | None:
         """Say why a function that does not look like an agent was taken for one."""
@@ -128,6 +129,11 @@ def _count_arguments(agent: Callable[..., Any], name: str) -> int:
             continue
         return count
     raise TypeError(f"a Kaggle agent takes (obs, config), but {name} takes {signature}")
+
+
+def last_callable(members: Mapping[str, Any]) -> str | None:
+    """Return the name of the member of a file that Kaggle takes for its agent."""
+    return next((name for name in reversed(list(members)) if callable(members[name])), None)
 
 
 def names_an_observation(agent: Callable[..., Any]) -> bool:

@@ -19,13 +19,6 @@ _SPARE_MOVES = 2
 _MOVES_IN_AN_UNKNOWN_GAME = 20
 
 
-class DefaultSeconds(float):
-    """A default for `seconds`, which gives way to 0 where there is a clock."""
-
-
-ONE_SECOND = DefaultSeconds(1)
-
-
 class Limit(NamedTuple):
     """The `seconds` for each move, and the bank that pays for whatever a move takes beyond them."""
 
@@ -56,7 +49,7 @@ def checked_limit(seconds: object, clock: object) -> Limit:
     if clock is None:
         return NO_LIMIT if seconds is None else Limit(checked_seconds(seconds))
     is_zero = seconds is not False and isinstance(seconds, numbers.Real) and seconds == 0
-    if is_zero or seconds is None or isinstance(seconds, DefaultSeconds):
+    if is_zero or seconds is None:
         return Limit(0.0, checked_time("clock", clock))
     return Limit(checked_seconds(seconds), checked_time("clock", clock))
 

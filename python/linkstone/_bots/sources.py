@@ -12,12 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .._arguments import MAX_BOTS, checked_list
 from .._native import BaseBot, LevelBot, MctsBot, RandomBot
+from .._system.arguments import MAX_BOTS, checked_list
 from .bot import Bot, is_bot_class
 from .files import BotFile
-from .kaggle import AgentBot, names_an_observation
-from .kaggle_rules import last_callable
+from .kaggle import AgentBot, last_callable, names_an_observation
 from .limit import TIME_PARAMETERS, parameters_of, takes_state_alone
 from .seats import ExpertSeat, FunctionSeat, RememberingSeat, Seat
 

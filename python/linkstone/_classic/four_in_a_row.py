@@ -16,8 +16,8 @@ from .._native import (
     checked_int,
     mirror_spellings,
 )
-from .._pickles import public
-from .._terminal import ask, printable
+from .._system.pickles import public
+from .._system.terminal import ask, printable
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
 MIN_SIDE, MAX_SIDE = 4, 10

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar, SupportsIndex
 
 from .._native import BaseGameBoard, BoardDefaults, BoardPosition, mirror_spellings
-from .._pickles import public
+from .._system.pickles import public
 
 _Position = BoardPosition | tuple[SupportsIndex, SupportsIndex]
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .._arguments import writable_file
-from .._saving import write_file
-from .._terminal import printable
+from .._system.arguments import writable_file
+from .._system.saving import write_file
+from .._system.terminal import printable
 from .errors import describe, fail
 
 if TYPE_CHECKING:
-    from .._bundle.trial import TriedEpisode
+    from ..kaggle._bundle.trial import TriedEpisode
 
 _NAMES_SHOWN = 10
 
@@ -37,8 +37,8 @@ def bundle(
     ] = None,
 ) -> None:
     """Pack a bot with linkstone for Kaggle's ConnectX, and try it under Kaggle's rules."""
-    from .._bundle import archive, trial
-    from .._bundle.engine import engine_in, installed_engine
+    from ..kaggle._bundle import archive, trial
+    from ..kaggle._bundle.engine import engine_in, installed_engine
 
     if not out.name.lower().endswith(".tar.gz"):
         fail(f"cannot save as {str(out)!r}: end it in .tar.gz")

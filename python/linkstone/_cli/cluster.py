@@ -12,7 +12,7 @@ from typing import Any
 
 import typer
 
-from .._extras import needing_extra
+from .._system.extras import needing_extra
 from .errors import fail
 
 _CONNECT_SECONDS = 10

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from .._formats.saving import check_results_file
-from .._notes import users_traceback
 from .._records.comparison import Comparison
+from .._system.notes import users_traceback
 from .errors import fail, seat_or_fail
 from .options import (
     BOT_HELP,

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from .._saving import write_file
-from .._terminal import printable
+from .._system.saving import write_file
+from .._system.terminal import printable
 from .errors import fail
 
 

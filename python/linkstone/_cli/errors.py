@@ -15,7 +15,7 @@ import typer
 from .._bots.seats import Seat
 from .._bots.sources import make_seat
 from .._loaded import BOT_MODULE_PREFIX
-from .._terminal import printable
+from .._system.terminal import printable
 
 BAD_USAGE = 2
 

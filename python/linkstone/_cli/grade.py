@@ -4,33 +4,41 @@ from __future__ import annotations
 
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from .._terminal import printable
-from .marking import MarkingOptions, is_typed
+from .._grading.options import MarkingOptions
+from .._system.terminal import printable
+from .marking import RubricFile, first_state
 from .options import GameOptions, with_game_options
 
 
 @with_game_options
 def grade(
-    context: typer.Context,
     bot: Annotated[
         str, typer.Argument(metavar="BOT", help="A Python file, a folder, or a built-in name.")
     ],
     out: Annotated[
-        Path, typer.Option(metavar="FILE", help="Where to write the results for Gradescope.")
-    ] = Path("results.json"),
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Where to write the results for Gradescope. [default: results.json]",
+        ),
+    ] = None,
     game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
-    marking: MarkingOptions = MarkingOptions(),  # noqa: B008 (frozen)
+    rubric: RubricFile = None,
+    *,
+    typed: Annotated[dict[str, Any], MarkingOptions],
 ) -> None:
     """Score a bot out of 100 or by a rubric: in games, on positions, and on its search."""
     began = time.monotonic()
+    from .._grading.exam import Exam
     from .._grading.grade import grade_one
+    from .._grading.rubric import read_rubric
 
-    settings = marking.settings(context, game)
-    if not is_typed(context, "out"):
-        out = settings.rubric.options.get("out", out)
-    marks = grade_one(settings, bot, out, began)
+    rules = read_rubric(rubric)
+    exam = Exam(first_state(game, typed.get("start"), rules), rules, rules.under(typed))
+    out = out or rules.options.get("out", Path("results.json"))
+    marks = grade_one(exam, bot, out, began)
     typer.echo(f"{marks}, written to {printable(str(out))}")

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
 import statistics
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .._terminal import printable
+from .._grading.options import ClassOptions
+from .._system.terminal import printable
 from .cluster import open_cluster
-from .marking import MarkingOptions
-from .options import GameOptions, Layout, Scheduler, with_game_options
+from .marking import RubricFile, first_state
+from .options import GameOptions, with_game_options
 
 if TYPE_CHECKING:
     from .._grading.grade_class import MarkedClass
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 @with_game_options
 def grade_class(
-    context: typer.Context,
     submissions: Annotated[
         Path, typer.Argument(metavar="CLASS", help="The class's zip or folder, as downloaded.")
     ],
@@ -31,36 +30,25 @@ def grade_class(
             metavar="FOLDER", help="Where to keep marks.csv and feedback/, and to resume from."
         ),
     ],
-    roster: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A gradebook in CSV, to be filled in as upload.csv."),
-    ] = None,
-    column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The roster's column to fill.")
-    ] = None,
-    layout: Layout = None,
     game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
-    marking: MarkingOptions = MarkingOptions(),  # noqa: B008 (frozen)
-    scheduler: Scheduler = None,
+    rubric: RubricFile = None,
+    *,
+    typed: Annotated[dict[str, Any], ClassOptions],
 ) -> None:
     """Mark every student of a download, and write a gradebook and each one's feedback."""
     from .._grading import grade_class as grading
+    from .._grading.exam import Exam
+    from .._grading.rubric import read_rubric
 
     if not submissions.exists():
         raise ValueError(f"there is no folder or zip {submissions}")
-    settings = marking.settings(context, game, out)
-    keys = settings.rubric.options
+    rules = read_rubric(rubric)
+    options = rules.under(typed)
+    exam = Exam(first_state(game, typed.get("start"), rules), rules, options, out)
     try:
-        with open_cluster(scheduler or keys.get("scheduler")) as (executor, backlog):
-            marked = grading.grade_class(
-                dataclasses.replace(settings, workers=settings.workers or backlog),
-                submissions,
-                out,
-                layout=layout or keys.get("layout"),
-                roster=roster or keys.get("roster"),
-                column=column or keys.get("column"),
-                executor=executor,
-            )
+        with open_cluster(options.scheduler) as (executor, backlog):
+            exam.workers = exam.workers or backlog
+            marked = grading.grade_class(exam, submissions, out, options, executor)
     except KeyboardInterrupt:
         typer.echo("Stopped. The same command goes on from here.", err=True)
         raise

@@ -4,18 +4,17 @@ import dataclasses
 import enum
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-from .._arguments import MAX_SEED
-from .._bots.limit import DefaultSeconds
 from .._bots.sources import BUILT_IN_NAMES
 from .._classic.four_in_a_row import empty_game_board
 from .._games import GAMES
 from .._native import BaseState
+from .._system.arguments import MAX_SEED
 from .errors import fail, variant_or_fail
 
 BOT_HELP = f"{BUILT_IN_NAMES}, or a Python file with a bot(state) or a Kaggle agent(obs, config)"
@@ -32,11 +31,6 @@ GameName = enum.Enum("GameName", {name: name for name in sorted(_OPTIONS_OF)}, t
 
 def _number(help: str) -> Any:
     return typer.Option(metavar="N", help=help, show_default=False)
-
-
-def _mark_default(context: typer.Context, seconds: float) -> float:
-    source = context.get_parameter_source("seconds")
-    return DefaultSeconds(seconds) if source and source.name == "DEFAULT" else seconds
 
 
 Seconds = Annotated[
@@ -64,47 +58,9 @@ Notation = Annotated[
     ),
 ]
 
-# Of tournaments and grading.
-MoveSeconds = Annotated[
-    float, typer.Option(metavar="TIME", help="The time limit for a move.", callback=_mark_default)
-]
-StartupSeconds = Annotated[
-    float, typer.Option(metavar="TIME", help="The time limit for loading a bot, in each game.")
-]
-MemoryMb = Annotated[int, typer.Option(metavar="N", help="The memory limit for a bot.")]
-OpeningPlies = Annotated[
-    int, typer.Option(metavar="N", help="How many random moves each game starts with.")
-]
-ArenaSeed = Annotated[
-    int, typer.Option(metavar="N", help="Draws the openings, and seeds the bots' random numbers.")
-]
-AdapterFile = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="FILE", help="A Python file whose load(folder) makes a bot of a submission."
-    ),
-]
-Forbid = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="WORD",
-        help="Keep submissions from linkstone's experts or searches; repeat for both.",
-    ),
-]
 StartFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Play your own variant: a Python file that defines start."),
-]
-Layout = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="Where the class comes from: canvas, moodle, gradescope, github or plain. "
-        "[default: told from the names; in a tournament, plain for a folder]",
-    ),
-]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")
 ]
 Workers = Annotated[
     int | None,
@@ -177,24 +133,45 @@ class GameOptions:
 def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command all the game options in place of its parameter `game: GameOptions`.
 
-    Any other parameter that is a dataclass of options is spread out in the same way.
+    A parameter `Annotated[dict[str, Any], SomeOptions]` becomes a flag for each field of that
+    dataclass, and receives those that were typed.
     """
     own = inspect.signature(command, eval_str=True).parameters.values()
-    groups = {p.name: p.annotation for p in own if dataclasses.is_dataclass(p.default)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    groups = {parameter.name: list(_flags_of(parameter)) for parameter in own}
+    context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
     parameters = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for p in own
-        for parameter in (members[p.name].values() if p.name in groups else [p])
+        flag.replace(kind=flag.KEYWORD_ONLY) for p in own for flag in groups[p.name] or [p]
     ]
 
     @functools.wraps(command)
-    def with_options(**arguments: Any) -> None:
-        for name, group in groups.items():
-            arguments[name] = group(**{member: arguments.pop(member) for member in members[name]})
+    def with_options(context: typer.Context, **arguments: Any) -> None:
+        def is_typed(name: str) -> bool:
+            source = context.get_parameter_source(name)
+            return source is not None and source.name != "DEFAULT"
+
+        for name, flags in groups.items():
+            values = {flag.name: arguments.pop(flag.name) for flag in flags}
+            if name == "game":
+                arguments[name] = GameOptions(**values)
+            elif flags:
+                arguments[name] = {flag: values[flag] for flag in values if is_typed(flag)}
         command(**arguments)
 
     # Typer reads both.
-    vars(with_options)["__signature__"] = inspect.Signature(parameters)
-    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
+    vars(with_options)["__signature__"] = inspect.Signature([context, *parameters])
+    with_options.__annotations__ = {p.name: p.annotation for p in [context, *parameters]}
     return with_options
+
+
+def _flags_of(parameter: inspect.Parameter) -> Iterator[inspect.Parameter]:
+    """Yield the flags that a parameter stands for, if it is a group of them."""
+    if parameter.annotation is GameOptions:
+        yield from inspect.signature(GameOptions).parameters.values()
+    elif get_origin(parameter.annotation) is Annotated:
+        group = get_args(parameter.annotation)[1]
+        for field in dataclasses.fields(group) if dataclasses.is_dataclass(group) else ():
+            about, kind = field.metadata, field.metadata["kind"]
+            names = [f"--{field.name}"] if kind is bool else []  # With no --no-… twin.
+            flag = typer.Option(*names, metavar=about["metavar"] or None, help=about["help"])
+            annotation = Annotated[kind | None, flag]  # type: ignore[valid-type]
+            yield parameter.replace(name=field.name, default=field.default, annotation=annotation)

@@ -11,18 +11,18 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from .._arguments import writable_file
 from .._bots.bot import Resign
 from .._bots.limit import checked_limit
 from .._bots.seats import FunctionSeat
 from .._bots.sources import name_bots
 from .._classic.four_in_a_row import Board, Game
-from .._formats import writer_for
+from .._formats.saving import writer_for
 from .._games import game_of
 from .._native import BaseState
 from .._records.record import Record
 from .._referee.session import Session
-from .._terminal import ask, printable
+from .._system.arguments import writable_file
+from .._system.terminal import ask, printable
 from .board import draw, token
 from .errors import describe, fail, seat_or_fail
 from .options import BOT_HELP, FOUR_IN_A_ROW, Clock, GameOptions, Seconds, Seed, with_game_options

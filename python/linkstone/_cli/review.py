@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from .._formats import check_review_file, load
+from .._formats.loading import load
+from .._formats.saving import check_review_file
 from .._records import review as _review
 from .options import Notation
 

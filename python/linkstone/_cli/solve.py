@@ -12,7 +12,7 @@ import typer
 from rich.console import Console
 
 from .._native import BaseState, Solution, Solver, checked_seconds
-from .._progress import progress_bar
+from .._system.progress import progress_bar
 from .board import draw, token
 from .errors import fail
 from .options import GameOptions, with_game_options

@@ -3,31 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from .._arena.jobs import DEFAULT_MEMORY_MB, DEFAULT_OUTPUT_BYTES, DEFAULT_STARTUP_SECONDS
+from .._arena.options import OUTPUT_BYTES, DownloadOptions
 from .._bots.sources import is_built_in
-from .._terminal import printable
+from .._system.terminal import printable
 from .cluster import open_cluster
-from .options import (
-    BOT_HELP,
-    AdapterFile,
-    ArenaSeed,
-    Clock,
-    Forbid,
-    GameOptions,
-    Layout,
-    MemoryMb,
-    MoveSeconds,
-    OpeningPlies,
-    Scheduler,
-    StartFile,
-    StartupSeconds,
-    Workers,
-    with_game_options,
-)
+from .options import BOT_HELP, GameOptions, with_game_options
 
 
 @with_game_options
@@ -47,10 +31,6 @@ def tournament(
         ),
     ] = None,
     game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
-    start: StartFile = None,
-    adapter: AdapterFile = None,
-    forbid: Forbid = None,
-    layout: Layout = None,
     games: Annotated[int, typer.Option(metavar="N", help="The games for each pairing.")] = 2,
     rounds: Annotated[
         int | None,
@@ -61,46 +41,32 @@ def tournament(
     anonymous: Annotated[
         bool, typer.Option("--anonymous", help="Leave names and code out of report.html.")
     ] = False,
-    seconds: MoveSeconds = 1.0,
-    clock: Clock = None,
-    startup_seconds: StartupSeconds = DEFAULT_STARTUP_SECONDS,
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB,
     output_bytes: Annotated[
         int, typer.Option(metavar="N", help="How much to keep of what a bot prints in a game.")
-    ] = DEFAULT_OUTPUT_BYTES,
-    opening_plies: OpeningPlies = 2,
-    seed: ArenaSeed = 0,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    ] = OUTPUT_BYTES,
+    *,
+    typed: Annotated[dict[str, Any], DownloadOptions],
 ) -> None:
     """Play a tournament of a class's bots, each in a process of its own."""
-    from .._arena.tournament import tournament as run
-    from .._classes import download
+    from .._classroom import download
+    from .._tournament.tournament import tournament as run
 
-    first_state = game.start_or_variant(start)
+    first_state = game.start_or_variant(typed.pop("start", None))
     is_class = len(bots) == 1 or (download.is_class(bots[0]) and not is_built_in(bots[0]))
     try:
-        with open_cluster(scheduler) as (executor, backlog):
+        with open_cluster(typed.pop("scheduler", None)) as (executor, backlog):
+            typed.setdefault("workers", backlog)
             results = run(
                 first_state,
                 bots[0] if is_class else bots,
                 games,
-                seconds,
-                opening_plies,
-                seed,
-                out,
-                backlog if workers is None else workers,
-                executor,
+                out=out,
+                executor=executor,
                 yardsticks=bots[1:] if is_class else (),
-                layout=layout,
                 rounds=rounds,
                 anonymous=anonymous,
-                clock=clock,
-                adapter=adapter,
-                forbid=forbid or (),
-                memory_mb=memory_mb,
-                startup_seconds=startup_seconds,
                 output_bytes=output_bytes,
+                **typed,
             )
     except KeyboardInterrupt:
         if out:

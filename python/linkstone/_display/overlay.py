@@ -7,9 +7,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._arguments import checked_list
 from .._games import empty_board_like, game_of
 from .._native import BaseState, Search, checked_int
+from .._system.arguments import checked_list
 from .layout import Layout
 from .markup import BAD, GLYPH_WIDTH, GOOD, INK, blend, figure, ink_on, legible, shorten, tag, text
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from functools import cache
 from pathlib import Path
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from .markup import legible
+
+if TYPE_CHECKING:
+    import jinja2
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -18,17 +20,22 @@ def asset(name: str) -> str:
     return (Path(__file__).parent / "assets" / name).read_text(encoding="utf-8")
 
 
-_ENVIRONMENT = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_PACKAGE),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_ENVIRONMENT.globals["asset"] = asset
-_ENVIRONMENT.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+@cache
+def _environment() -> jinja2.Environment:
+    import jinja2  # Slow, and most pictures do without it.
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_PACKAGE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["asset"] = asset
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment
 
 
 def render(template: str, /, **variables: object) -> str:
     """Fill in a template, named by its path in the package. Variables are escaped."""
-    return legible(_ENVIRONMENT.get_template(template).render(variables))
+    return legible(_environment().get_template(template).render(variables))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from .._arguments import writable_file
-from .._saving import write_file
+from .._system.arguments import writable_file
+from .._system.saving import write_file
 from . import views
 from .markup import image
 from .overlay import marks_for

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, cast
 
 from .._bots.faults import Forfeit
-from .._formats.gradebook import conduct_of
 from .._games import title_of
 from .._games.states import position_code
 from .._native import BaseState
+from .._records.conduct import conduct_of
 from .._records.record import Record, listed_info
 from .._records.results import Results
-from .._saving import write_file
+from .._system.saving import write_file
 from . import games, pages
 from .cross_table import CELL, cross_table_svg
 

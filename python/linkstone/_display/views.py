@@ -18,6 +18,7 @@ from .games import board_data, game_data, landing_cell, name_of, result
 from .hex_analysis import analysis_svg
 from .markup import image, tag
 from .overlay import Mark, marks_for
+from .pages import render
 from .plain import plain_svg
 from .reviews import chart_svg, review_data
 from .tables import standings_svg
@@ -119,8 +120,6 @@ def _final_board(record: Record[Any]) -> str:
 
 
 def _replay(template: str, game: Record[Any] | Review) -> str:
-    from .pages import render
-
     record = game.record if isinstance(game, Review) else game
     data = {"board": board_data(record.start), "game": game_data(record)}
     pictures = [svg(record)]

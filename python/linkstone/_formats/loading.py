@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from .._arguments import MAX_GAMES
 from .._native import HexState
 from .._records.record import Record
+from .._system.arguments import MAX_GAMES
 from . import kaggle_episode, links, record_json, sgf
 from .entries import Entry, read_file
 from .sgf_syntax import is_sgf

@@ -8,11 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .._arguments import writable_file
+from .._display.report import write_report
+from .._display.views import page
 from .._records.record import Record
 from .._records.results import Results
 from .._records.review import Review
-from .._saving import write_file
+from .._system.arguments import writable_file
+from .._system.saving import write_file
 from . import record_json, sgf
 from .gradebook import write_standings
 
@@ -22,8 +24,6 @@ _Choice = TypeVar("_Choice")
 
 
 def _write_page(value: Record[Any] | Review) -> bytes:
-    from .._display.views import page
-
     return page(value).encode()
 
 
@@ -33,12 +33,6 @@ _RECORD_WRITERS: dict[str, _Writer] = {
     ".html": _write_page,
 }
 _REVIEW_WRITERS: dict[str, _Writer] = {".html": _write_page, ".sgf": sgf.write_review}
-
-
-def _save_report(results: Results, path: Path) -> None:
-    from .._display.report import write_report
-
-    write_report(results, path)
 
 
 def _save_games(write: _Writer, results: Results, path: Path) -> None:
@@ -55,7 +49,7 @@ _RESULTS_SAVERS: dict[str, Callable[[Results, Path], None]] = {
     ".jsonl": partial(_save_games, record_json.write_line),
     ".sgf": partial(_save_games, partial(sgf.write, instead=".jsonl")),
     ".csv": write_standings,
-    ".html": _save_report,
+    ".html": write_report,
 }
 
 
@@ -82,16 +76,6 @@ def check_results_file(start: Any, path: _Path) -> None:
     writable_file(path)
 
 
-def save_results(results: Results, path: _Path) -> None:
-    """Write the games, the standings or the report."""
-    _by_suffix(path, _RESULTS_SAVERS)(results, Path(path))
-
-
-def save(record: Record[Any], path: _Path) -> None:
-    """Write the record. One that the format cannot hold leaves an existing file as it was."""
-    write_file(path, writer_for(path)(record))
-
-
 def check_review_file(record: Record[Any], path: _Path) -> None:
     """Raise what saving the game's review there would, before any time goes into it."""
     if _by_suffix(path, _REVIEW_WRITERS) is sgf.write_review:
@@ -99,7 +83,12 @@ def check_review_file(record: Record[Any], path: _Path) -> None:
     writable_file(path)
 
 
-def save_review(review: Review, path: _Path) -> None:
-    """Write the review."""
-    check_review_file(review.record, path)
-    write_file(path, _by_suffix(path, _REVIEW_WRITERS)(review))
+def save(result: Record[Any] | Review | Results, path: _Path) -> None:
+    """Write a result. One that the format cannot hold leaves an existing file as it was."""
+    if isinstance(result, Results):
+        _by_suffix(path, _RESULTS_SAVERS)(result, Path(path))
+    elif isinstance(result, Review):
+        check_review_file(result.record, path)
+        write_file(path, _by_suffix(path, _REVIEW_WRITERS)(result))
+    else:
+        write_file(path, writer_for(path)(result))

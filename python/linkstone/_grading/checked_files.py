@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from .._arena.jobs import Program
-from .._classes.sources import PARSE_ERRORS, parse_quietly
+from .._submissions.sources import PARSE_ERRORS, parse_quietly
 
 # How surely a file is a function's home. One that only imports it may fail for other reasons.
 _DEFINES, _ASSIGNS, _IMPORTS, _UNREADABLE, _LACKS = range(5)

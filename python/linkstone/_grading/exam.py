@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from .._arena.adapters import Adapter
+from .._arena.arena import Arena
 from .._arena.jobs import ENGINE_PARTS, Job, Outcome, Program
 from .._arena.pool import Runner
 from .._arena.submissions import Student, SubmissionError, pack_submission
 from .._bots.sources import BotSource, is_built_in
 from .._games import title_of
+from .._native import checked_time
+from .._system.arguments import checked_workers
 from .checked_files import program_to_check
 from .marks import Grade, GradedPart
+from .options import MarkingOptions
 from .plan import Plan
+from .rubric import Rubric
 from .sections import SUBMISSION, Candidate, Games, SearchCheck
-from .settings import Settings
 
 Task = tuple[int, int]  # The number of a section, and of a task in it.
 
@@ -40,9 +47,15 @@ class Exam:
             cut short has tried some of everything.
     """
 
-    def __init__(self, settings: Settings) -> None:
-        self.arena, self._total_seconds = settings.arena, settings.total_seconds
-        plan = Plan(settings)
+    def __init__(
+        self, start: Any, rubric: Rubric, options: MarkingOptions, out: Path | None = None
+    ) -> None:
+        limits, total = options.limits(), options.total_seconds
+        adapter = None if options.adapter is None else Adapter(options.adapter, out)
+        self.arena = Arena(start, limits, options.opening_plies, options.seed, adapter)
+        self.workers = checked_workers(options.workers)
+        self.total_seconds = math.inf if total is None else checked_time("total_seconds", total)
+        plan = Plan(self.arena, rubric, options)
         self.sections, self._opponents = plan.sections, plan.opponents
         self.tasks = [(n, task) for n, s in enumerate(self.sections) for task in range(len(s))]
         self.tasks.sort(key=self._turn_of)
@@ -143,7 +156,7 @@ class Exam:
         if (missing := outcomes.count(None)) and self.can_try(script, (number, 0)):
             cause = "The marking was stopped"
             if is_final:
-                cause = f"The total time of {self._total_seconds:g} s ran out"
+                cause = f"The total time of {self.total_seconds:g} s ran out"
             tasks = f"{missing} of the {len(section)} {section.noun}, which score"
             text += (
                 f"\n{cause} before {tasks if len(section) > 1 else 'this part, which scores'} 0."

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .._arena.system import count_cores
 from .._display import games, pages
 from .._games.states import move_name, position_code
 from .._native import Solver, has_own_rules
-from .._progress import progress_bar
 from .._records.record import Record
-from .._saving import write_file
+from .._system.processes import count_cores
+from .._system.progress import progress_bar
+from .._system.saving import write_file
 from .exam import Exam, Script
 from .losses import TurningPoint, find_turning_point, is_proved
 from .marks import Grade

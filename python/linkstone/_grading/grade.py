@@ -11,17 +11,16 @@ from pathlib import Path
 from typing import SupportsIndex
 
 from .._arena.pool import DeadlineError, open_runner
-from .._arguments import writable_file
 from .._bots.sources import Bots, BotSource, is_built_in
-from .._classes.files import SubmissionError
-from .._classes.submission import read_submission
-from .._progress import progress_bar
 from .._protocol import GameState
-from .._saving import write_file
+from .._submissions.files import SubmissionError
+from .._submissions.submission import read_submission
+from .._system.arguments import writable_file
+from .._system.progress import progress_bar
+from .._system.saving import write_file
 from .exam import Exam
 from .marks import Grade, gradescope_results
 from .rubric import read_rubric
-from .settings import Settings, checked_settings
 
 # Each rewriting of the results judges every task again, so thousands of tasks share one.
 _MOST_REWRITES = 500
@@ -64,34 +63,18 @@ def grade(
     >>> marks.score, marks.parts[0].feedback
     (100.0, 'Won 2, drew 0, lost 0.')
     """
-    began = time.monotonic()
-    given = {
-        "total_seconds": total_seconds,
-        "ladder": ladder,
-        "games": games,
-        "positions": positions,
-        "seconds": seconds,
-        "clock": clock,
-        "adapter": adapter,
-        "forbid": forbid,
-        "startup_seconds": startup_seconds,
-        "memory_mb": memory_mb,
-        "opening_plies": opening_plies,
-        "seed": seed,
-        "workers": workers,
-    }
-    return grade_one(checked_settings(start, read_rubric(rubric), given), bot, out, began)
+    given, began, rules = locals() | {"start": None}, time.monotonic(), read_rubric(rubric)
+    return grade_one(Exam(start, rules, rules.under(given)), bot, out, began)
 
 
 def grade_one(
-    settings: Settings, bot: BotSource, out: str | os.PathLike[str] | None, began: float
+    exam: Exam, bot: BotSource, out: str | os.PathLike[str] | None, began: float
 ) -> Grade:
     """Mark a bot. The total time counts from `began`, by `time.monotonic`."""
     file = None if out is None else writable_file(out, ".json")
-    exam = Exam(settings)
     scripts = exam.enter({"submission": bot})
     [script] = scripts.values()
-    if not settings.arena.adapter:
+    if not exam.arena.adapter:
         script.remarks += _warn_of_other_bots(bot)
 
     def save(is_final: bool = False) -> None:
@@ -103,7 +86,7 @@ def grade_one(
     with (
         _undone_by_teachers_fault(file),
         suppress(DeadlineError),
-        open_runner(settings.workers, None, began + settings.total_seconds) as run,
+        open_runner(exam.workers, None, began + exam.total_seconds) as run,
     ):
         save()
         exam.try_loading(scripts, run)

@@ -11,17 +11,17 @@ from pathlib import Path
 
 from .._arena.jobs import Job, Outcome
 from .._arena.pool import Runner, open_runner
-from .._classes.copies import find_copies
-from .._classes.download import Student, open_class
-from .._classes.roster import Roster
+from .._classroom.copies import find_copies
+from .._classroom.download import Student, open_class
+from .._classroom.roster import Roster
 from .._formats.gradebook import write_sheet
-from .._progress import progress_bar
-from .._saving import write_file
-from .._terminal import tell
+from .._system.progress import progress_bar
+from .._system.saving import write_file
+from .._system.terminal import tell
 from .exam import Exam, Script, Task
 from .feedback import write_pages
 from .marks import Grade, gradescope_results
-from .settings import Settings
+from .options import ClassOptions
 from .store import Store, open_store
 
 
@@ -43,23 +43,17 @@ class MarkedClass:
 
 
 def grade_class(
-    settings: Settings,
-    path: Path,
-    out: Path,
-    *,
-    layout: str | None = None,
-    roster: Path | None = None,
-    column: str | None = None,
-    executor: Executor | None = None,
+    exam: Exam, path: Path, out: Path, options: ClassOptions, executor: Executor | None = None
 ) -> MarkedClass:
     """Mark each student of a download. Only the jobs that `out` lacks are run."""
+    roster, column, layout = options.roster, options.column, options.layout
     if column is not None and roster is None:
         raise ValueError("--column names a column of the roster: give --roster too")
     if roster and roster.resolve() in (out.resolve() / "marks.csv", out.resolve() / "upload.csv"):
         raise ValueError(f"{roster} would be overwritten: move the roster out of {out}")
     if out.resolve() == path.resolve():
         raise ValueError(f"{out} is the class itself: choose another folder for --out")
-    exam, arena = Exam(settings), settings.arena
+    arena = exam.arena
     with open_class(path, layout, whole=bool(arena.adapter), out=out) as found:
         for name, why in found.skipped.items():
             tell(f"Skipping {name}: {why}.")
@@ -71,9 +65,9 @@ def grade_class(
         gradebook = Roster(roster, found.students, column) if roster else None
         scripts = exam.enter(students, out)
     with open_store(out, arena.start) as store:
-        with open_runner(settings.workers, executor) as run:
+        with open_runner(exam.workers, executor) as run:
             exam.try_loading(scripts, store.keeping_successes(run))
-            _run_missing(exam, scripts, store, run, settings.total_seconds)
+            _run_missing(exam, scripts, store, run, exam.total_seconds)
         _warn_of_faulty_opponents(exam, scripts)
         names = {key: script.candidate.name for key, script in scripts.items()}
         marked = MarkedClass(

@@ -7,12 +7,10 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from .._display.markup import escape
-from .._pickles import public, unversioned
-from .._terminal import printable
+from .._system.pickles import Versioned, public, unversioned
+from .._system.terminal import printable
 
 HIDDEN_FEEDBACK = "This part is hidden."
-
-_PICKLE_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,12 @@ class GradedPart:
         return HIDDEN_FEEDBACK if self.hidden else self.feedback
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Grade._part, (_PICKLE_VERSION, *astuple(self))
+        return Grade._part, (Grade._PICKLE_VERSION, *astuple(self))
 
 
 @public
 @dataclass(frozen=True, repr=False)
-class Grade:
+class Grade(Versioned):
     """What `grade` found. `print` it for the marks, with the feedback that is not hidden."""
 
     score: float
@@ -78,17 +76,16 @@ class Grade:
         rows.append(row("Score", self.score, self.points, self.feedback))
         return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return _PICKLE_VERSION, self.score, self.points, self.parts, self.feedback, self.used
+    def _parts(self) -> tuple[Any, ...]:
+        return self.score, self.points, self.parts, self.feedback, self.used
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        values = unversioned("Grade", state, _PICKLE_VERSION)
-        vars(self).update(zip(self.__dataclass_fields__, values, strict=True))
+    def _restore(self, parts: tuple[Any, ...]) -> None:
+        vars(self).update(zip(self.__dataclass_fields__, parts, strict=True))
 
     @classmethod
     def _part(cls, *state: Any) -> GradedPart:
         """Unpickle a part. It goes through here so that no pickle names a private module."""
-        return GradedPart(*unversioned("part of a Grade", state, _PICKLE_VERSION))
+        return GradedPart(*unversioned("part of a Grade", state, cls._PICKLE_VERSION))
 
 
 def gradescope_results(grade: Grade, seconds: float | None = None) -> dict[str, Any]:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import reprlib
 from typing import Any
 
-from .._games.states import move_name
+from .._games.states import read_move, split_moves
 from .._native import Solver, has_own_rules
-from .defaults import MAX_POSITIONS
+from .options import MAX_POSITIONS
 from .puzzles import Moves, Puzzle, moves_that_keep_the_result
 
 _SOLVER_SECONDS = 30.0
@@ -47,25 +46,16 @@ def _puzzle(start: Any, entry: object, solver: Solver) -> Puzzle:
 
 def _words(value: object) -> list[object]:
     if isinstance(value, str):
-        return list(re.findall(r"[^\s,;]+", value))
+        return [*split_moves(value)]
     return value if isinstance(value, list) else [value]
 
 
 def _legal_move(state: Any, word: object) -> Any:
     """Return the move that has this name or number."""
-    if state.is_over:
-        raise ValueError(f"the game is over before the move {reprlib.repr(word)}")
-    legal = list(state.legal_moves())
-    names = [move_name(state, move) for move in legal]
-    if type(word) is int and word in legal:
-        return word
-    for move, name in zip(legal, names, strict=True):
-        if isinstance(word, str) and word.casefold() in (name.casefold(), str(move)):
-            return move
-    raise ValueError(
-        f"{reprlib.repr(word)} is not a legal move there: "
-        f"write moves such as {' '.join(names[:7])}, with spaces between them"
-    )
+    try:
+        return read_move(state, word)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{reprlib.repr(word)} is not a legal move there: {error}") from None
 
 
 def _solved(state: Any, solver: Solver) -> Moves:

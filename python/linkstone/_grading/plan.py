@@ -8,24 +8,20 @@ from typing import Any
 
 from .._arena.arena import Arena
 from .._arena.jobs import Probe
-from .._arguments import MAX_SEED
 from .._bots.sources import BotSource, name_bots
 from .._native import checked_int, checked_time, has_own_rules
 from .._positions.solved import solved_games
 from .._referee.schedule import Fixture, round_robin
-from .defaults import (
-    CHECK_SECONDS,
-    LADDER_POINTS,
-    MAX_GAMES,
-    MAX_POSITIONS,
-    POSITIONS,
-    PUZZLE_POINTS,
-)
+from .._system.arguments import MAX_SEED
+from .options import LADDER, MAX_GAMES, MAX_POSITIONS, POSITIONS, MarkingOptions
 from .own_positions import read_own_positions
 from .puzzles import SOLVED_TOPICS, TOPICS, Puzzle, draw_any_positions, draw_puzzles
-from .rubric import RubricPart
+from .rubric import Rubric, RubricPart
 from .sections import SUBMISSION, Games, Positions, SearchCheck, Section, Speed, with_rules
-from .settings import Settings
+
+LADDER_POINTS = 60.0
+PUZZLE_POINTS = 40.0
+CHECK_SECONDS = 120.0
 
 _CHECKS = ("minimax", "alpha_beta", "expectimax", "mcts")
 
@@ -38,31 +34,33 @@ class Plan:
         left_out: What needs the solver, where that does not know the rules.
     """
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._arena = settings, settings.arena
+    def __init__(self, arena: Arena, rubric: Rubric, options: MarkingOptions) -> None:
+        self._arena, self._rubric = arena, rubric
+        self._ladder = name_bots(LADDER if options.ladder is None else options.ladder)
+        if not self._ladder:
+            raise ValueError("ladder needs at least one bot")
+        self._games = checked_int("games", options.games, 1, MAX_GAMES)
+        self._positions = checked_int("positions", options.positions, 0, MAX_POSITIONS)
         self.opponents: dict[str, BotSource] = {}
         self.left_out: list[str] = []
         self._too_strong: list[str] = []
-        rubric = settings.rubric
         self.sections = self._of_rubric() if rubric.parts else self._by_default()
         self.left_out += [f"the games against {name}" for name in dict.fromkeys(self._too_strong)]
 
     def _by_default(self) -> list[Section]:
-        settings, arena = self._settings, self._arena
-        ladder = self._enter(settings.ladder)
+        arena = self._arena
+        ladder = self._enter(self._ladder)
         if not ladder:
             name = self._too_strong[0]
             raise ValueError(f"{name} plays only by linkstone's own rules: add another opponent")
-        count = settings.positions
+        count = self._positions
         topics = draw_puzzles(arena.start, count, arena.seed) if count else {}
         if count and not has_own_rules(arena.start):
             self.left_out.append("the endgame and middle-game positions")
         # Without puzzles, the ladder carries all the points.
         points = (LADDER_POINTS if topics else LADDER_POINTS + PUZZLE_POINTS) / len(ladder)
         sections: list[Section] = [
-            Games(
-                f"Games against {name}", points, False, arena, _games(arena, name, settings.games)
-            )
+            Games(f"Games against {name}", points, False, arena, _games(arena, name, self._games))
             for name in ladder
         ]
         for topic, puzzles in topics.items():
@@ -71,7 +69,7 @@ class Plan:
         return sections
 
     def _of_rubric(self) -> list[Section]:
-        rubric, sections = self._settings.rubric, []
+        rubric, sections = self._rubric, []
         for part in rubric.parts:
             try:
                 section = self._section(part)
@@ -92,8 +90,8 @@ class Plan:
         arena = with_rules(self._arena, self._seed(part), seconds)
         head = part.name, part.points, part.hidden, arena
         if part.kind == "games":
-            games = checked_int("games", keys.get("games", self._settings.games), 1, MAX_GAMES)
-            bots = name_bots(keys["opponents"]) if "opponents" in keys else self._settings.ladder
+            games = checked_int("games", keys.get("games", self._games), 1, MAX_GAMES)
+            bots = name_bots(keys["opponents"]) if "opponents" in keys else self._ladder
             return Games(*head, [f for n in self._enter(bots) for f in _games(arena, n, games)])
         if part.kind == "positions":
             return Positions(*head, self._puzzles(keys, arena))
@@ -119,7 +117,7 @@ class Plan:
         )
 
     def _count(self, keys: dict[str, Any]) -> int:
-        count = keys.get("positions", self._settings.positions or POSITIONS)
+        count = keys.get("positions", self._positions or POSITIONS)
         return checked_int("positions", count, 1, MAX_POSITIONS)
 
     def _puzzles(self, keys: dict[str, Any], arena: Arena) -> list[Puzzle]:

@@ -6,13 +6,14 @@ import difflib
 import os
 import reprlib
 import sys
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from .._bots.sources import is_built_in
 from .._formats.entries import read_file
+from .options import ClassOptions
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -36,17 +37,15 @@ _TYPES: dict[str, tuple[type, ...]] = {
     _POSITIONS: (int, list),
 }
 
+_TAKES = {str: _TEXT, Path: _TEXT, int: _COUNT, float: _NUMBER, bool: _FLAG, list[str]: _WORDS}
+_KINDS = {option.name: option.metadata["kind"] for option in fields(ClassOptions)} | {"out": Path}
 _OPTIONS = {
-    **dict.fromkeys(["game", "tokens", "notation", "start", "adapter", "out"], _TEXT),
-    **dict.fromkeys(["roster", "column", "layout", "scheduler"], _TEXT),
-    **dict.fromkeys(["rows", "columns", "num_to_win", "size", "games", "positions"], _COUNT),
-    **dict.fromkeys(["memory_mb", "opening_plies", "seed", "workers"], _COUNT),
-    **dict.fromkeys(["seconds", "clock", "startup_seconds", "total_seconds"], _NUMBER),
+    **dict.fromkeys(["game", "tokens", "notation"], _TEXT),
+    **dict.fromkeys(["rows", "columns", "num_to_win", "size"], _COUNT),
     "swap": _FLAG,
-    "forbid": _WORDS,
-    "ladder": _WORDS,
+    **{name: _TAKES[kind] for name, kind in _KINDS.items()},
 }
-_PATHS = ("start", "adapter", "out", "roster")
+_PATHS = [name for name, kind in _KINDS.items() if kind is Path]
 _OF_EVERY_PART = {
     "name": _TEXT,
     "kind": _TEXT,
@@ -81,6 +80,13 @@ class Rubric:
     path: Path | None = None
     options: dict[str, Any] = field(default_factory=dict)
     parts: tuple[RubricPart, ...] = ()
+
+    def under(self, given: Mapping[str, Any]) -> ClassOptions:
+        """Return the options that were given, else the rubric's, else the defaults."""
+        chosen = self.options | {name: value for name, value in given.items() if value is not None}
+        return ClassOptions(
+            **{o.name: chosen[o.name] for o in fields(ClassOptions) if o.name in chosen}
+        )
 
 
 def read_rubric(path: str | os.PathLike[str] | None) -> Rubric:

@@ -9,17 +9,14 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 import json
-import os
-import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, TypeVar
 
-from .._arena.jobs import Job, Outcome
-from .._arena.log import locked_folder, start_data
+from .._arena.jobs import Job, Outcome, start_data
 from .._arena.pool import Runner
-from .._formats import record_json
+from .._system.journal import Journal, open_journal
 
 FILE_NAME = "outcomes.jsonl"
 VERSION = 1
@@ -30,8 +27,8 @@ K = TypeVar("K")
 class Store:
     """What earlier runs found, by key. `add` also appends to the file."""
 
-    def __init__(self, start: Any, file: BinaryIO) -> None:
-        self._start_data, self._file = start_data(start), file
+    def __init__(self, start: Any, journal: Journal) -> None:
+        self._start_data, self._journal = start_data(start), journal
         self._found: dict[str, Any] = {}
 
     def key(self, *basis: object) -> str:
@@ -57,9 +54,7 @@ class Store:
     def add(self, key: str, outcome: object) -> None:
         """Keep something that JSON can hold."""
         self._found[key] = outcome
-        line = {"version": VERSION, "key": key, "outcome": outcome}
-        self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
-        self._file.flush()
+        self._journal.append({"version": VERSION, "key": key, "outcome": outcome})
 
     def keeping_successes(self, run: Runner) -> Runner:
         """Return a runner that repeats only what failed: a missing package may be there by now."""
@@ -79,31 +74,14 @@ class Store:
 
         return run_missing
 
-    def resume(self, path: Path) -> None:
-        """Read the file's lines, and drop a last one that a crash cut short."""
-        self._file.seek(0)
-        for number, line in enumerate(self._file, 1):
-            if not line.strip():
-                continue
-            is_ended = line.endswith(b"\n")
+    def resume(self) -> None:
+        """Read the file's lines."""
+        for _, data in self._journal.entries():
             try:
-                data = record_json.parse(line)
-                if (version := data["version"]) == VERSION:
-                    self._found[data["key"]] = _checked(data["outcome"])
-            except (ValueError, TypeError, KeyError):
-                if is_ended:
-                    advice = "delete it to run that job again"
-                    raise ValueError(f"{path}, line {number} is damaged: {advice}") from None
-                self._file.truncate(self._file.tell() - len(line))
-                return
-            if version != VERSION:
-                raise ValueError(
-                    f"{path}, line {number} has version {reprlib.repr(version)}, "
-                    f"and this linkstone reads {VERSION}"
-                )
-            if not is_ended:
-                self._file.write(b"\n")
-                return
+                self._journal.require_version(data["version"], VERSION)
+                self._found[data["key"]] = _checked(data["outcome"])
+            except (TypeError, KeyError):
+                raise self._journal.damage() from None
 
 
 def _checked(outcome: Any) -> Any:
@@ -116,8 +94,7 @@ def _checked(outcome: Any) -> Any:
 @contextmanager
 def open_store(out: Path, start: Any) -> Iterator[Store]:
     """Give the store in the folder `out`, which no other run can use meanwhile."""
-    with locked_folder(out, "marking"), open(out / FILE_NAME, "a+b") as file:
-        store = Store(start, file)
-        store.resume(out / FILE_NAME)
+    with open_journal(out / FILE_NAME, "marking") as journal:
+        store = Store(start, journal)
+        store.resume()
         yield store
-        os.fsync(file.fileno())

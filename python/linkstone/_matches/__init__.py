@@ -1,1 +1,1 @@
-"""Many games between bots that are trusted: `match` and `compare`, here or in worker processes."""
+"""Games between bots that are trusted: `play`, `match` and `compare`."""

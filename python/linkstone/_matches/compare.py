@@ -6,19 +6,19 @@ import itertools
 from collections.abc import Iterator
 from typing import Any, SupportsIndex
 
-from .._arguments import MAX_GAMES, MAX_SEED, checked_workers
 from .._bots.limit import checked_limit
 from .._bots.sources import BotSource, bot_name
 from .._games.states import require_game_for_two
 from .._native import checked_int
 from .._positions.balanced import draw_balanced
-from .._progress import progress_bar
 from .._protocol import GameState
 from .._records.comparison import Comparison, points_of, signed
 from .._records.record import Record
 from .._records.results import Results
 from .._records.sequential import PairTest, checked_bounds
 from .._referee.schedule import Fixture
+from .._system.arguments import MAX_GAMES, MAX_SEED, checked_workers
+from .._system.progress import progress_bar
 from .playing import play_all
 from .table import Table
 

@@ -7,7 +7,7 @@ import traceback
 from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
-from .._notes import users_traceback
+from .._system.notes import users_traceback
 
 
 class WorkerTraceback(Exception):

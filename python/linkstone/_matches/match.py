@@ -6,12 +6,10 @@ import warnings
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
-from .._arguments import MAX_GAMES, MAX_OPENING_PLIES, MAX_SEED, MAX_WORKERS
 from .._bots.limit import checked_limit
 from .._bots.sources import Bots, name_bots
 from .._games.states import count_players, require_state
 from .._native import checked_int
-from .._progress import progress_bar
 from .._protocol import GameState
 from .._records.record import Record
 from .._records.results import Results
@@ -21,6 +19,8 @@ from .._referee.schedule import (
     round_robin,
     warn_if_opening_hides_swap,
 )
+from .._system.arguments import MAX_GAMES, MAX_OPENING_PLIES, MAX_SEED, MAX_WORKERS
+from .._system.progress import progress_bar
 from .playing import play_all
 from .table import Table
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .._extras import HAS_PROCESSES, require_processes
 from .._records.record import Record
-from .._terminal import tell
+from .._system.extras import HAS_PROCESSES, require_processes
+from .._system.terminal import tell
 from .table import Game, Table
 
 # A worker may import a user's module that starts a match. Its workers would do the same, for ever.
@@ -23,7 +23,7 @@ def play_all(
     """
     if workers != 1 and not is_in_worker and (workers or HAS_PROCESSES):
         require_processes("for more than one worker")
-        from .._arena.system import count_workers
+        from .._system.processes import count_workers
         from .pool import pack, play_in_workers
 
         if (count := count_workers(workers)) > 1:

@@ -11,18 +11,16 @@ import itertools
 import os
 import pickle
 import queue
-import signal
-import subprocess
 import sys
-import threading
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from .._arena import system
-from .._arena.pickling import pickle_for_bot
 from .._games.move_codes import decode_moves, encode_moves
 from .._records.record import Record
+from .._system import processes
+from .._system.by_value import pickle_for_bot
+from .._system.child import Child
 from .table import Game, Table
 from .worker import Reply, Setup
 
@@ -109,19 +107,12 @@ class _Worker:
     def __init__(self, replies: queue.SimpleQueue[tuple[_Worker, Reply | None]]) -> None:
         self.number = 0
         self.batch: list[Game] = []
-        # Ctrl-C must reach the owner alone, or it would look like the fault of a bot.
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW
-        self._process = subprocess.Popen(
-            system.python_command("worker", package="_matches"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**system.ONE_THREAD, **os.environ},
-            start_new_session=True,
-            creationflags=flags,
+        self._child: Child[Reply] = Child(
+            processes.python_command("_matches.worker"),
+            lambda pipe: map(pickle.load, itertools.repeat(pipe)),
+            env={**processes.ONE_THREAD, **os.environ},
+            on_message=lambda reply: replies.put((self, reply)),
         )
-        threading.Thread(target=self._listen, args=(replies,), daemon=True).start()
 
     def play(self, start: Any, number: int, batch: list[Game]) -> None:
         self.number, self.batch = number, batch
@@ -133,41 +124,19 @@ class _Worker:
         )
 
     def send(self, message: object) -> None:
-        assert self._process.stdin
-        with suppress(OSError):  # If it has ended, `_listen` says so.
-            pickle.dump(message, self._process.stdin)
-            self._process.stdin.flush()
+        self._child.send(pickle.dumps(message))
 
     def loss(self) -> ChildProcessError:
         """Return the error for a worker that has ended unasked."""
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_EXIT_SECONDS)
+        status = self._child.exit_code(_EXIT_SECONDS)
         game = f" in a game of {' vs '.join(self.batch[0][0].players)}" if self.batch else ""
         return ChildProcessError(
-            f"a worker's process ended with status {self._process.returncode}{game}: "
+            f"a worker's process ended with status {status}{game}: "
             "a bot may have crashed it, or used up the memory"
         )
 
     def stop(self) -> None:
         """End the worker and all that it has started, in mid-game if need be."""
-        assert self._process.stdin
-        try:
-            if not self.batch:  # Let it close its bots' files.
-                self.send(None)
-                with suppress(subprocess.TimeoutExpired):
-                    self._process.wait(_EXIT_SECONDS)
-        finally:
-            if sys.platform != "win32":
-                with suppress(OSError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.kill()
-            self._process.wait()
-            with suppress(OSError):
-                self._process.stdin.close()
-
-    def _listen(self, replies: queue.SimpleQueue[tuple[_Worker, Reply | None]]) -> None:
-        assert self._process.stdout
-        with suppress(Exception), self._process.stdout as pipe:
-            while True:
-                replies.put((self, pickle.load(pipe)))
-        replies.put((self, None))
+        if not self.batch:  # Let it close its bots' files.
+            self.send(None)
+        self._child.end(0 if self.batch else _EXIT_SECONDS)

@@ -13,9 +13,9 @@ import time
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from typing import Any, BinaryIO, NamedTuple
 
-from .._arena import system
 from .._games.move_codes import MoveCode, decode_moves, encode_moves
 from .._records.record import Reason
+from .._system import processes
 from . import playing
 from .failures import Failure
 from .table import Game, Table
@@ -43,9 +43,9 @@ class Reply(NamedTuple):
 
 def main() -> None:
     """Serve the owner until it says stop, or ends."""
-    incoming, outgoing = system.take_standard_pipes()
+    incoming, outgoing = processes.take_standard_pipes()
     if sys.platform == "win32":
-        system.take_descendants_along()
+        processes.take_descendants_along()
     playing.is_in_worker = True
     setup: Setup = pickle.load(incoming)
     sys.path[:] = setup.import_path

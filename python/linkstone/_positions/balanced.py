@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import Any, SupportsIndex
 
-from .._arguments import MAX_POSITIONS, MAX_SEED
 from .._games import swap_move, title_of
 from .._games.states import require_game_for_two
 from .._native import checked_int
 from .._protocol import GameState
+from .._system.arguments import MAX_POSITIONS, MAX_SEED
 from .identity import identifier
 from .judges import Judge, judges_of, random_game
 

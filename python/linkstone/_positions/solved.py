@@ -6,10 +6,10 @@ import random
 from collections.abc import Callable, Hashable
 from typing import Any, SupportsIndex
 
-from .._arguments import MAX_OPENING_PLIES, MAX_POSITIONS, MAX_SEED
 from .._games import title_of
 from .._games.states import S, copy_of, require_game_for_two
 from .._native import Solver, checked_int, has_own_rules
+from .._system.arguments import MAX_OPENING_PLIES, MAX_POSITIONS, MAX_SEED
 from .exhaustive import ExhaustiveSearch, TooLargeError
 from .identity import identifier
 from .judges import can_win_at_once

@@ -6,17 +6,16 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from .._pickles import public, unversioned
-from .._terminal import printable
+from .._system.pickles import Versioned, public
+from .._system.terminal import printable
 from .record import Record
 from .results import Results
 from .sequential import PairTest, Verdict
-
-_PICKLE_VERSION = 1
+from .views import Shown
 
 
 @public
-class Comparison:
+class Comparison(Shown, Versioned):
     """The answer of `compare`. It prints in plain words, and a notebook draws it."""
 
     __slots__ = ("_names", "_out_of_openings", "_results", "_test")
@@ -31,7 +30,7 @@ class Comparison:
     @classmethod
     def _of(cls, *parts: Any) -> Comparison:
         comparison = cls.__new__(cls)
-        comparison.__setstate__((_PICKLE_VERSION, *parts))
+        comparison._restore(parts)
         return comparison
 
     @property
@@ -75,21 +74,10 @@ class Comparison:
         lines = [headline(self, *self._names), gain(self), tally(self), *remarks(self)]
         return "\n".join(map(printable, lines))
 
-    def _repr_svg_(self) -> str:
-        from .._display.views import svg
+    def _parts(self) -> tuple[Any, ...]:
+        return self._results, self._names, self._test.bounds, self._out_of_openings
 
-        return svg(self)
-
-    def _repr_html_(self) -> str:
-        from .._display.views import html
-
-        return html(self)
-
-    def __getstate__(self) -> tuple[object, ...]:
-        return _PICKLE_VERSION, self._results, self._names, self._test.bounds, self._out_of_openings
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        parts = unversioned("Comparison", state, _PICKLE_VERSION)
+    def _restore(self, parts: tuple[Any, ...]) -> None:
         self._results, self._names, bounds, self._out_of_openings = parts
         self._test, records = PairTest(bounds), self._results.records
         for pair in zip(records[::2], records[1::2], strict=True):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .._native import HexState, checked_int, hex_inferior_cells, hex_links, require_own_rules
-from .._pickles import public, unversioned
+from .._system.pickles import Versioned, public
+from .views import Shown
 
-_VERSION = 1
 _EDGES = {1: ("bottom", "top"), 2: ("left", "right")}
 
 End = int | str
@@ -24,7 +24,7 @@ class Links(NamedTuple):
 
 
 @public
-class HexAnalysis:
+class HexAnalysis(Shown, Versioned):
     """What can be proved about a `HexState` without playing a move. A notebook draws it.
 
     Cells are given as moves, in ascending order. All that it reports is true, but it does not find
@@ -112,11 +112,11 @@ class HexAnalysis:
     def __hash__(self) -> int:
         return hash(self._state.key)
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return _VERSION, self._state
+    def _parts(self) -> tuple[Any, ...]:
+        return (self._state,)
 
-    def __setstate__(self, pickled: tuple[Any, ...]) -> None:
-        HexAnalysis.__init__(self, *unversioned("HexAnalysis", pickled, _VERSION))
+    def _restore(self, parts: tuple[Any, ...]) -> None:
+        HexAnalysis.__init__(self, *parts)
 
     def __repr__(self) -> str:
         dead, first, second = map(len, (self._dead, *self._captured))
@@ -124,16 +124,6 @@ class HexAnalysis:
             f"<HexAnalysis: {dead} dead, {first} captured by player 1 and {second} by player 2, "
             f"mustplay {len(self.mustplay)} of {len(self._state.legal_moves())} moves>"
         )
-
-    def _repr_svg_(self) -> str:
-        from .._display.views import svg
-
-        return svg(self)
-
-    def _repr_html_(self) -> str:
-        from .._display.views import html
-
-        return html(self)
 
 
 def _checked(player: object) -> int:

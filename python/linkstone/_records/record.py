@@ -7,19 +7,18 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic, Literal, SupportsIndex, get_args
 
-from .._arguments import MAX_BOTS, checked_list, require_ordered
 from .._games.states import S, copy_of, count_players, move_checker, require_state
 from .._native import checked_int
-from .._pickles import public, unversioned
-from .._terminal import printable
+from .._system.arguments import MAX_BOTS, checked_list, require_ordered
+from .._system.pickles import Versioned, public
+from .._system.terminal import printable
+from .views import Shown, save
 
 Reason = Literal["win", "draw", "resignation", "forfeit", "unfinished"]
 
-_PICKLE_VERSION = 1
-
 
 @public
-class Record(Generic[S]):
+class Record(Shown, Versioned, Generic[S]):
     """One game: where it started, its moves, who played, and how it ended.
 
     `play` and `load` make records. One made by hand is checked move by move. Its result follows
@@ -115,8 +114,6 @@ class Record(Generic[S]):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the game as its suffix says: `.json`, `.sgf` for Hex, or an `.html` replay."""
-        from .._formats import save
-
         save(self, path)
 
     def __eq__(self, other: object) -> bool:
@@ -143,21 +140,11 @@ class Record(Generic[S]):
         length = "1 move" if count == 1 else f"{count} moves"
         return printable(f"{' vs '.join(self._players)}: {result} after {length}")
 
-    def _repr_svg_(self) -> str:
-        from .._display.views import svg
+    def _parts(self) -> tuple[Any, ...]:
+        return *self._identity(), dict(self._info)
 
-        return svg(self)
-
-    def _repr_html_(self) -> str:
-        from .._display.views import html
-
-        return html(self)
-
-    def __getstate__(self) -> tuple[object, ...]:
-        return _PICKLE_VERSION, *self._identity(), dict(self._info)
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        start, moves, players, won_by, reason, info = unversioned("Record", state, _PICKLE_VERSION)
+    def _restore(self, parts: tuple[Any, ...]) -> None:
+        start, moves, players, won_by, reason, info = parts
         Record.__init__(self, start, moves, players, won_by=won_by, reason=reason, info=info)
 
 

@@ -9,16 +9,15 @@ from collections.abc import Hashable, Iterable
 from dataclasses import astuple, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from .._arguments import MAX_BOTS, MAX_GAMES, checked_list
 from .._native import has_own_rules
-from .._pickles import public, unversioned
-from .._terminal import printable, table_text
+from .._system.arguments import MAX_BOTS, MAX_GAMES, checked_list
+from .._system.pickles import Versioned, public
+from .._system.terminal import printable, table_text
 from .record import Record
+from .views import Shown, save
 
 if TYPE_CHECKING:
     from rich.table import Table
-
-_PICKLE_VERSION = 1
 
 
 @public
@@ -47,7 +46,7 @@ class Standing:
 
 
 @public
-class Results:
+class Results(Shown, Versioned):
     """Games and their standings. It prints as a table.
 
     `match` and `tournament` make them. To rate games of your own, pass their records; players of
@@ -76,9 +75,7 @@ class Results:
         `.jsonl`, or for Hex `.sgf`, holds every game, and `load_all` reads it back. `.csv` holds
         the standings. `.html` is a page with the standings, a cross-table and every replay.
         """
-        from .._formats import save_results
-
-        save_results(self, path)
+        save(self, path)
 
     def __add__(self, other: Results) -> Results:
         if not isinstance(other, Results):
@@ -100,21 +97,11 @@ class Results:
     def __repr__(self) -> str:
         return table_text(self.__rich__())
 
-    def _repr_svg_(self) -> str:
-        from .._display.views import svg
+    def _parts(self) -> tuple[Any, ...]:
+        return self._records, self._names
 
-        return svg(self)
-
-    def _repr_html_(self) -> str:
-        from .._display.views import html
-
-        return html(self)
-
-    def __getstate__(self) -> tuple[object, ...]:
-        return _PICKLE_VERSION, self._records, self._names
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        records, names = unversioned("Results", state, _PICKLE_VERSION)
+    def _restore(self, parts: tuple[Any, ...]) -> None:
+        records, names = parts
         Results.__init__(self, records, names)
 
 

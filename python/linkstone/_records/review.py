@@ -16,10 +16,11 @@ from .._native import (
     checked_time,
     require_own_rules,
 )
-from .._pickles import public
-from .._progress import progress_bar
-from .._terminal import printable, table_text
+from .._system.pickles import public
+from .._system.progress import progress_bar
+from .._system.terminal import printable, table_text
 from .record import Record, opening_plies
+from .views import Shown, save
 
 DEFAULT_SECONDS = 0.25
 
@@ -61,7 +62,7 @@ class ReviewedMove:
 
 @public
 @dataclass(frozen=True, repr=False)
-class Review:
+class Review(Shown):
     """What `review` found. `print` it for a table."""
 
     record: Record[Any]
@@ -95,19 +96,7 @@ class Review:
         `.html` is the replay and its chart, as one page that needs no other file. `.sgf` is a Hex
         game for HexGui, with a comment on each move and each better move as a variation.
         """
-        from .._formats import save_review
-
-        save_review(self, path)
-
-    def _repr_svg_(self) -> str:
-        from .._display.views import svg
-
-        return svg(self)
-
-    def _repr_html_(self) -> str:
-        from .._display.views import html
-
-        return html(self)
+        save(self, path)
 
     def __repr__(self) -> str:
         return f"<Review of {len(self.moves)} moves, mistakes={self.mistakes}>"

@@ -12,7 +12,7 @@ import reprlib
 from collections.abc import Callable
 from typing import Literal
 
-from .._arguments import checked_list
+from .._system.arguments import checked_list
 
 Verdict = Literal["better", "not better", "undecided"]
 

@@ -9,11 +9,11 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from .._arguments import MAX_GAMES, MAX_OPENING_PLIES, checked_list
 from .._games import swap_move
-from .._games.states import move_checker
+from .._games.states import read_move, split_moves
 from .._native import BaseState
 from .._protocol import GameState
+from .._system.arguments import MAX_GAMES, MAX_OPENING_PLIES, checked_list
 
 Opening = tuple[Any, ...]
 
@@ -46,10 +46,10 @@ def checked_openings(start: GameState, openings: object) -> list[Opening] | None
 
 def _checked_opening(start: Any, opening: Any) -> Opening:
     is_text = isinstance(opening, str) and isinstance(start, BaseState)
-    answers = opening.replace(",", " ").split() if is_text else opening
-    check, state, moves = move_checker(start), start, []
+    answers = split_moves(opening) if is_text else opening
+    state, moves = start, []
     for answer in checked_list("an opening", answers, "moves", MAX_OPENING_PLIES):
-        moves.append(check(state, state._parse_move(answer) if is_text else answer))
+        moves.append(read_move(state, answer))
         state = state.after(moves[-1])
     if state.is_over:
         raise ValueError("it ends the game, and leaves the bots nothing to play")

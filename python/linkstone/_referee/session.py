@@ -13,8 +13,8 @@ from .._bots.limit import LEAST_CLOCK, NO_LIMIT, Limit
 from .._bots.seats import Seat
 from .._games.states import S, copier, move_checker, move_name
 from .._native import BaseState
-from .._notes import add_note
 from .._records.record import Reason, Record, board_result
+from .._system.notes import add_note
 
 
 class Session(Generic[S]):

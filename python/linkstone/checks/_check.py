@@ -9,9 +9,7 @@ from .._display.markup import escape, image
 from .._display.tree import diagram_html, diagram_svg
 from .._display.tree_diagram import Diagram, Node
 from .._display.tree_outline import outline_text
-from .._pickles import unversioned
-
-_PICKLE_VERSION = 1
+from .._system.pickles import Versioned
 
 
 class Drawing(NamedTuple):
@@ -21,7 +19,7 @@ class Drawing(NamedTuple):
     text: str
 
 
-class Check:
+class Check(Versioned):
     """The verdict on a search or an exercise. It is true if that passed.
 
     A notebook draws the tree or board that shows a failure, and `str()` gives it as text.
@@ -79,14 +77,14 @@ class Check:
         # Jupyter would read the text between two dollar signs as mathematics.
         return f'<p class="tex2jax_ignore mathjax_ignore">{escape(self._verdict())}</p>{picture}'
 
-    def __getstate__(self) -> tuple[object, ...]:
+    def _parts(self) -> tuple[Any, ...]:
         shown, drawing = self._diagram, None
         if shown and shown.root:
             drawing = shown.title, shown.root.as_tuples(), shown.key, shown.line, shown.opponent
-        return _PICKLE_VERSION, self._passed, self._message, drawing, *(self._board or ())
+        return self._passed, self._message, drawing, *(self._board or ())
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._passed, self._message, drawing, *board = unversioned("Check", state, _PICKLE_VERSION)
+    def _restore(self, parts: tuple[Any, ...]) -> None:
+        self._passed, self._message, drawing, *board = parts
         self._board = Drawing(*board) if board else None
         self._diagram = None
         if drawing:

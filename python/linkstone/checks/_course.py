@@ -18,8 +18,8 @@ def check_exercise(name: str, answer: Callable[..., Any]) -> Check:
     False
     """
     # The exercises need most of the package, and the other checks start quicker without them.
-    from ._exercises import EXERCISES
-    from ._exercises.answer import Answer, WrongAnswerError
+    from .._course.exercises import EXERCISES
+    from .._course.exercises.answer import Answer, WrongAnswerError
 
     if not isinstance(name, str):
         raise TypeError(f"name must be text, such as 'wins', not {reprlib.repr(name)}")

@@ -12,17 +12,16 @@ from .._display.tree_diagram import WINDOW_KEY, Diagram, Node, values_key
 from .._display.tree_outline import outline_text
 from .._games.states import copy_of, require_state
 from .._native import checked_int
-from .._pickles import unversioned
 from .._protocol import GameState
+from .._system.pickles import Versioned
 from ._guard import described, require_function
 from ._trial import as_number
 from ._visits import Visit, Watch
 
 MAX_DEPTH = 100
-_PICKLE_VERSION = 1
 
 
-class Trace:
+class Trace(Versioned):
     """What `trace` returns. A notebook draws its tree, and `str()` gives that tree as text."""
 
     __module__ = "linkstone.checks"
@@ -79,11 +78,11 @@ class Trace:
     def _repr_html_(self) -> str:
         return diagram_html(self._diagram())
 
-    def __getstate__(self) -> tuple[object, ...]:
-        return _PICKLE_VERSION, self._state, self._value, self._tree.as_tuples()
+    def _parts(self) -> tuple[Any, ...]:
+        return self._state, self._value, self._tree.as_tuples()
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._state, self._value, tree = unversioned("Trace", state, _PICKLE_VERSION)
+    def _restore(self, parts: tuple[Any, ...]) -> None:
+        self._state, self._value, tree = parts
         self._tree = Node.from_tuples(tree)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from .._bots.limit import checked_limit
-from .._extras import needing_extra
+from .._system.extras import needing_extra
 
 if TYPE_CHECKING:
     from .._bots.sources import BotSource

@@ -11,16 +11,16 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, Literal
 
-from .._arguments import MAX_BOTS, checked_list
 from .._bots.limit import Limit
 from .._bots.seats import Seat, require_own_seats
 from .._bots.sources import BotSource, make_seat
 from .._games.states import require_state
+from .._matches.play import one_for_each_seat
 from .._native import InvalidMoveError, has_own_rules
-from .._notes import users_traceback
 from .._records.record import Record
-from .._referee.play import one_for_each_seat
 from .._referee.session import Session
+from .._system.arguments import MAX_BOTS, checked_list
+from .._system.notes import users_traceback
 from . import _jobs
 
 Seating = Iterable[BotSource | None] | Mapping[str, BotSource | None]

@@ -14,6 +14,7 @@ import anywidget
 import traitlets
 from IPython.display import publish_display_data
 
+from .._bots.faults import CAUSES
 from .._bots.limit import Limit
 from .._bots.sources import BotSource
 from .._display import views
@@ -156,7 +157,7 @@ class GameWidget(anywidget.AnyWidget):
 def _status(game: LiveGame) -> str:
     record = game.record
     if forfeit := record.info.get("forfeit"):
-        cause = "ran out of time" if forfeit["kind"] == "time" else forfeit["message"]
+        cause = CAUSES["time"] if forfeit["kind"] == "time" else forfeit["message"]
         return f"{result(record)}: {record.players[forfeit['player'] - 1]} {cause}"
     if game.phase == "over":
         return result(record)

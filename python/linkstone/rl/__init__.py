@@ -9,9 +9,9 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, SupportsIndex
 
-from .._arguments import require_ordered
-from .._extras import needing_extra
 from .._native import Batch, PuctBot, observe_all
+from .._system.arguments import require_ordered
+from .._system.extras import needing_extra
 from ._self_play import Examples, SelfPlay
 
 if TYPE_CHECKING:

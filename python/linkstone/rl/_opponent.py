@@ -9,14 +9,14 @@ from .._bots.limit import Limit, checked_limit
 from .._bots.seats import Seat
 from .._bots.sources import BotSource, make_seat
 from .._native import BaseState
-from .._pickles import unversioned
 from .._referee.guest import Guest
+from .._system.pickles import Versioned
 
-_PICKLE_VERSION = 2  # Version 1 was a dict of the bot and its name.
 
-
-class PythonOpponent:
+class PythonOpponent(Versioned):
     """Answers `Episodes`, with a `Guest` for each game in progress."""
+
+    _PICKLE_VERSION = 2
 
     def __init__(self, start: Any, bot: BotSource, seat: Seat, limit: Limit, games: int) -> None:
         self._start, self._bot, self._seat, self._limit, self._games = (
@@ -52,16 +52,19 @@ class PythonOpponent:
             return [self._seat.another() for _ in range(players)]
         return [self._seat.another() if self._games > 1 else self._seat] * 2
 
-    def __getstate__(self) -> tuple[object, ...]:
+    def _parts(self) -> tuple[Any, ...]:
         sessions = {game: guest.session for game, guest in self._guests.items()}
         games = {game: (s.start, s.moves, s.seconds) for game, s in sessions.items()}
         settings = self._start, self._bot, self._seat.name, self._limit.clock, self._games
-        return _PICKLE_VERSION, *settings, games
+        return *settings, games
 
     def __setstate__(self, state: Any) -> None:
-        if isinstance(state, dict):
-            state = _PICKLE_VERSION, None, state["_choose"], state["_name"], None, 1, {}
-        start, bot, name, clock, count, games = unversioned("opponent", state, _PICKLE_VERSION)
+        if isinstance(state, dict):  # Version 1 had only the bot and its name.
+            state = self._PICKLE_VERSION, None, state["_choose"], state["_name"], None, 1, {}
+        super().__setstate__(state)
+
+    def _restore(self, parts: tuple[Any, ...]) -> None:
+        start, bot, name, clock, count, games = parts
         limit = checked_limit(None, clock)
         PythonOpponent.__init__(self, start, bot, make_seat(bot, name), limit, count)
         for game, (first, moves, seconds) in games.items():

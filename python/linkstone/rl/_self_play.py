@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 import numpy.typing as npt
 
-from .._arguments import MAX_GAMES
 from .._native import SelfPlayGames, checked_int, require_own_rules, symmetry
 from .._protocol import State
+from .._system.arguments import MAX_GAMES
 
 Network = Callable[[npt.NDArray[np.int8]], tuple[Any, Any]]
 

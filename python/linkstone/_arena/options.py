@@ -1,0 +1,97 @@
+"""The options of whatever runs in the arena, from which flags and a rubric's keys follow."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from .._bots.limit import checked_limit
+from .._native import checked_int, checked_time
+from .jobs import ENGINE_PARTS, Limits
+
+OUTPUT_BYTES = 2000
+
+_MAX_MEMORY_MB = 1 << 30
+_MAX_OUTPUT_BYTES = 1 << 20
+
+
+def option(kind: Any, metavar: str, help: str, default: object = None) -> Any:
+    """Return a field that a flag or a rubric's key sets to a value of the type `kind`."""
+    return field(default=default, metadata={"kind": kind, "metavar": metavar, "help": help})
+
+
+@dataclass(frozen=True)
+class ArenaOptions:
+    """What tournaments and marking share, as it was given. `limits` and the arena check it."""
+
+    start: Path | None = option(
+        Path, "FILE", "Play your own variant: a Python file that defines start."
+    )
+    adapter: Any = option(
+        Path, "FILE", "A Python file whose load(folder) makes a bot of a submission."
+    )
+    forbid: str | Iterable[str] | None = option(
+        list[str], "WORD", "Keep submissions from linkstone's experts or searches; repeat for both."
+    )
+    seconds: float | None = option(
+        float, "TIME", "The time limit for a move. [default: 1, or 0 with a clock]"
+    )
+    clock: float | None = option(
+        float,
+        "TIME",
+        "Each player's bank of seconds for a game. It pays for what a move takes beyond --seconds.",
+    )
+    startup_seconds: float = option(
+        float, "TIME", "The time limit for loading a bot, in each game.", 30.0
+    )
+    memory_mb: SupportsIndex | None = option(int, "N", "The memory limit for a bot.", 1024)
+    opening_plies: SupportsIndex = option(
+        int, "N", "How many random moves each game starts with.", 2
+    )
+    seed: SupportsIndex = option(
+        int, "N", "Draws the openings, and seeds the bots' random numbers.", 0
+    )
+    workers: SupportsIndex | None = option(
+        int, "N", "How many games run at once. [default: one for each core]"
+    )
+
+    def limits(self, output_bytes: SupportsIndex = OUTPUT_BYTES) -> Limits:
+        """Return the limits, or raise an error that names the bad one."""
+        seconds, memory = self.seconds, self.memory_mb
+        if self.clock is None:
+            seconds = 1.0 if seconds is None else checked_time("seconds", seconds)
+        time = checked_limit(seconds, self.clock)
+        return Limits(
+            time.seconds or 0.0,
+            checked_time("startup_seconds", self.startup_seconds),
+            None if memory is None else checked_int("memory_mb", memory, 1, _MAX_MEMORY_MB),
+            checked_int("output_bytes", output_bytes, 0, _MAX_OUTPUT_BYTES),
+            time.clock,
+            _checked_words(self.forbid),
+        )
+
+
+@dataclass(frozen=True)
+class DownloadOptions(ArenaOptions):
+    """The further options of a command that takes a whole class."""
+
+    layout: str | None = option(
+        str,
+        "NAME",
+        "Where the class comes from: canvas, moodle, gradescope, github or plain. "
+        "[default: told from the names; in a tournament, plain for a folder]",
+    )
+    scheduler: str | None = option(str, "ADDRESS", "Play on this Dask cluster.")
+
+
+def _checked_words(forbid: str | Iterable[str] | None) -> tuple[str, ...]:
+    if forbid is not None and not isinstance(forbid, Iterable):
+        raise TypeError(f"forbid must be a word or a list of words, not {forbid!r}")
+    words = [forbid] if isinstance(forbid, str) else list(itertools.islice(forbid or (), 100))
+    for word in words:
+        if not isinstance(word, str) or word not in ENGINE_PARTS:
+            raise ValueError(f"forbid takes {' and '.join(map(repr, ENGINE_PARTS))}, not {word!r}")
+    return tuple(word for word in ENGINE_PARTS if word in words)

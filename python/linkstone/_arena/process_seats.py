@@ -1,0 +1,379 @@
+"""A bot's process as its host sees it: started, timed, measured and ended."""
+
+from __future__ import annotations
+
+import abc
+import json
+import os
+import pickle
+import select
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+import psutil
+
+from .._bots.bot import Resign
+from .._bots.faults import CAUSES, BotError
+from .._bots.limit import Limit
+from .._bots.seats import Seat
+from .._games.move_codes import decode_move, encode_moves
+from .._referee.session import out_of_time
+from .._system import processes
+from .._system.child import CHUNK_BYTES, Child, chunks
+from . import player
+from .jobs import ENGINE_PARTS, Suspicion, Verdict
+from .player import Setup
+from .stopwatch import Stopwatch
+
+# A bot that is told `seconds` and keeps to them still has to return and be heard.
+_GRACE_SECONDS = 0.02
+_GRACE_SHARE = 0.05
+_MAX_OVERTIME_SECONDS = 1.0
+_OVERTIME_STEP_SECONDS = 0.005
+_INSPECTION_SECONDS = 0.05
+# Finding a process's children means reading the whole process table, which may be long.
+_CENSUS_SECONDS = 0.5
+_CENSUS_SHARE = 0.01
+_LAST_WORDS_SECONDS = 0.25
+_LAST_HOOK_SECONDS = 1.0  # Under a clock with no free time.
+_MAX_REPLY_BYTES = 1 << 16
+_WINDOWS_CRASH_CODES = 0xC000_0000  # The lowest. Elsewhere an exit code is below 256.
+
+
+class ProcessSeat(Seat, abc.ABC):
+    """One bot in one game. `keep_going` is called now and then, and may raise to end a wait."""
+
+    remembers = True  # Its process keeps a board of its own.
+    _pid: int
+
+    def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
+        super().__init__("")  # A host knows no names.
+        self._limits, self._keep_going = setup.limits, keep_going
+        self._forbid, self._used_folder = setup.entry.forbid, setup.used_folder
+        self.suspicion: Suspicion | None = None  # About its last fault.
+        self._replies = self._output = b""
+        self._output_size = 0
+        self._children: list[psutil.Process] = []
+        now = time.monotonic()
+        self._next_inspection, self._next_census = now + _INSPECTION_SECONDS, now + _CENSUS_SECONDS
+
+    @abc.abstractmethod
+    def _write(self, line: bytes) -> None:
+        """Send a line to the bot."""
+
+    @abc.abstractmethod
+    def _read(self, timeout: float) -> None:
+        """Wait for some of the bot's replies or output."""
+
+    @abc.abstractmethod
+    def _exit_code(self) -> int | None:
+        """Return how the process ended, negative for a signal, or `None` while it lives."""
+
+    @abc.abstractmethod
+    def close(self) -> None:
+        """End the process and its children."""
+
+    def output(self) -> str:
+        """Return the end of what the bot has printed."""
+        text = self._output.decode(errors="replace")
+        cut = self._output_size - len(self._output)
+        return f"[{cut:,} bytes cut]\n{text}" if cut and text else text
+
+    def new_game(self, start: Any, moves: Sequence[Any]) -> None:
+        """Have the bot load, within its time for that."""
+        with suppress(OSError):
+            self._write(b"\n")
+        seconds = self._limits.startup_seconds
+        reply = self._next_reply(Limit(seconds), f"took more than {seconds:g} s to load")
+        self._start, self._moves, self._told = start, moves, 0
+        self.remembers = reply.get("remembers") is True
+        if sys.platform == "win32":
+            self._count_children()  # The process that was started may be only Python's launcher.
+        self._pause()
+
+    def choose(self, state: Any, limit: Limit) -> Any:
+        """Return the bot's move, which its own process has checked but cannot vouch for."""
+        reply = self._ask({"clock": limit.clock}, limit)
+        if reply.get("resign"):
+            raise Resign
+        try:
+            return decode_move(state, reply.get("move"))
+        except ValueError:
+            raise BotError("move", "sent the referee something that is no legal move") from None
+
+    def end_game(self, player: int | None = None) -> None:
+        """Tell the last moves. A fault now comes too late to count, and joins what it printed."""
+        try:
+            self._ask({"ended_as": player}, Limit(self._limits.seconds or _LAST_HOOK_SECONDS))
+        except BotError as error:
+            late = f"\nAfter the game it {error.message}\n{error.traceback}"
+            self._keep_output(late.encode(errors="replace"))
+
+    def verdict(self) -> Verdict:
+        """Have a process that was started for a `Probe` load its file and run the check."""
+        self.new_game(None, ())
+        seconds = self._limits.seconds
+        reply = self._ask({}, Limit(seconds), f"took more than {seconds:g} s for the check")
+        return Verdict(passed=reply.get("passed") is True, text=str(reply.get("text")))
+
+    def _ask(
+        self, command: dict[str, Any], limit: Limit, overrun: str | None = None
+    ) -> dict[str, Any]:
+        command["moves"] = encode_moves(self._start, self._moves, self._told)
+        self._told = len(self._moves)
+        with suppress(OSError):  # If it has ended, the wait finds out how.
+            self._write(json.dumps(command).encode() + b"\n")
+        if sys.platform != "win32":  # After the write, so that it wakes only once.
+            self._signal_group(signal.SIGCONT)
+        reply = self._next_reply(limit, overrun)
+        self._pause()
+        return reply
+
+    def _pause(self) -> None:
+        """Keep the bot's threads and children from taking the core while its opponent thinks."""
+        if sys.platform != "win32":
+            self._signal_group(signal.SIGSTOP)
+
+    def _signal_group(self, number: int) -> None:
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._pid, number)
+
+    def _next_reply(self, limit: Limit, overrun: str | None) -> dict[str, Any]:
+        try:
+            reply = self._wait_for_reply(limit, overrun)
+        except BotError as error:
+            self._raise_if_forbidden(error.traceback)
+            raise
+        self._raise_if_forbidden("")  # It may have caught the engine's refusal.
+        return reply
+
+    def _raise_if_forbidden(self, traceback: str) -> None:
+        for word in self._forbid:
+            if (self._used_folder / word).exists():
+                self.suspicion = None
+                message = f'used linkstone\'s "{word}", which are forbidden: {ENGINE_PARTS[word]}'
+                raise BotError("forbidden", message, traceback)
+
+    def _wait_for_reply(self, limit: Limit, overrun: str | None) -> dict[str, Any]:
+        seconds = limit.seconds or 0.0
+        allowed = seconds * (1 + _GRACE_SHARE) + _GRACE_SECONDS + (limit.clock or 0.0)
+        stopwatch = Stopwatch(self._pids())
+        now = stopwatch.began
+        deadline = now + allowed
+        last_call = deadline + max(seconds, _MAX_OVERTIME_SECONDS)
+        while True:
+            self._read(max(0.0, min(deadline, self._next_inspection) - now))
+            now = time.monotonic()
+            if now >= self._next_inspection:
+                self._inspect(now)
+            late = now >= deadline and not (now < last_call and stopwatch.is_starved(allowed))
+            if late:
+                self._read(0)  # The host may have been the slow one.
+            if (reply := self._take_reply()) is not None:
+                # Of a reply that was let through late, only the time on the processor counts.
+                taken = now - stopwatch.began
+                waited = taken - stopwatch.computed() if taken > allowed else 0.0
+                self.excused_seconds = max(0.0, waited)
+                return reply
+            if late:
+                self._raise_if_ended()
+                raise BotError("time", overrun or out_of_time(self._limits.time), self._stack())
+            if now >= deadline:
+                deadline = now + _OVERTIME_STEP_SECONDS
+
+    def _take_reply(self) -> dict[str, Any] | None:
+        line, complete, rest = self._replies.partition(b"\n")
+        if not complete and len(line) <= _MAX_REPLY_BYTES:
+            return None
+        self._replies = rest
+        if line.isdigit() and len(line) < 10:
+            return {"move": int(line)}
+        try:
+            reply = json.loads(line)
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict):
+            raise BotError("move", "wrote into the referee's pipe")
+        if str(reply.get("fault")) in CAUSES:
+            self.suspicion = reply.get("suspicion")
+            raise BotError(reply["fault"], str(reply.get("message")), str(reply.get("traceback")))
+        return reply
+
+    def _keep_output(self, data: bytes) -> None:
+        self._output_size += len(data)
+        kept = self._output + data
+        self._output = kept[max(0, len(kept) - self._limits.output_bytes) :]
+
+    def _inspect(self, now: float) -> None:
+        self._next_inspection = now + _INSPECTION_SECONDS
+        self._keep_going()
+        self._raise_if_ended()
+        if now >= self._next_census:
+            began = time.thread_time()
+            self._count_children()
+            cost = time.thread_time() - began
+            self._next_census = now + max(_CENSUS_SECONDS, cost / _CENSUS_SHARE)
+        if self._limits.memory_mb and self._memory() > self._limits.memory_mb << 20:
+            raise BotError("memory", player.too_much_memory(self._limits))
+
+    def _count_children(self) -> None:
+        with suppress(psutil.Error):
+            found = psutil.Process(self._pid).children(recursive=True)
+            self._children = [*{*found, *filter(psutil.Process.is_running, self._children)}]
+
+    def _pids(self) -> list[int]:
+        return [self._pid, *(child.pid for child in self._children)]
+
+    def _memory(self) -> int:
+        """Return the bytes that the bot and its children hold beyond an idle Python's each."""
+        idle, total = psutil.Process().memory_info().rss, 0
+        for pid in self._pids():
+            with suppress(psutil.Error):
+                total += max(0, psutil.Process(pid).memory_info().rss - idle)
+        return total
+
+    def _raise_if_ended(self) -> None:
+        code = self._exit_code()
+        if code is None:
+            return
+        if code >= _WINDOWS_CRASH_CODES:
+            raise BotError("exit", f"crashed with the code 0x{code:X}")
+        if code >= 0:
+            raise BotError("exit", f"ended its process with exit code {code}")
+        raise BotError("exit", f"crashed: {signal.strsignal(-code)} (signal {-code})")
+
+    def _stack(self) -> str:
+        """Ask a bot that is out of time where it is. One that is inside C code cannot say."""
+        if sys.platform == "win32":
+            return ""
+        os.kill(self._pid, signal.SIGUSR1)
+        deadline = time.monotonic() + _LAST_WORDS_SECONDS
+        with suppress(BotError):
+            while (left := deadline - time.monotonic()) > 0:
+                self._read(left)
+                if (reply := self._take_reply()) is not None:
+                    return str(reply.get("stack", ""))
+        return ""
+
+
+class SpawnedSeat(ProcessSeat):
+    """A bot in a newly started Python."""
+
+    def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
+        setup_file = setup.folder.with_suffix(".pickle")
+        setup_file.write_bytes(pickle.dumps(setup))
+        super().__init__(setup, keep_going)
+        # It stays in the host's session, so that it can be found if the host crashes.
+        self._child = Child(
+            processes.python_command("_arena.player", setup_file.name),
+            chunks,
+            cwd=setup.folder.parent,
+            on_errors=self._listen,
+            own_session=False,
+        )
+        self._pid = self._child.pid
+
+    def _listen(self, pipe: IO[bytes]) -> None:
+        for data in chunks(pipe):
+            self._keep_output(data)
+
+    def _write(self, line: bytes) -> None:
+        self._child.send(line)
+
+    def _read(self, timeout: float) -> None:
+        with suppress(TimeoutError):
+            self._replies += self._child.receive(timeout) or b""
+
+    def _exit_code(self) -> int | None:
+        return self._child.exit_code()
+
+    def close(self) -> None:
+        """End the process, its group, and every descendant that has been seen."""
+        for child in self._children:
+            with suppress(psutil.Error):
+                child.kill()
+        self._child.end()
+
+
+if sys.platform == "linux":
+    _MAX_HOST_DESCRIPTORS = 64
+
+    class ForkedSeat(ProcessSeat):
+        """A bot in a copy of the host, which has one thread and has done the slow imports."""
+
+        def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
+            their_input, self._commands = os.pipe()
+            self._reply_pipe, their_replies = os.pipe()
+            self._output_pipe, their_output = os.pipe()
+            theirs = their_input, their_replies, their_output
+            pid = os.fork()
+            if pid == 0:
+                self._become_bot(setup, theirs)
+            os.setpgid(pid, pid)
+            for descriptor in theirs:
+                os.close(descriptor)
+            super().__init__(setup, keep_going)
+            self._pid = pid
+            self._pipes = select.poll()
+            self._pipes.register(self._reply_pipe, select.POLLIN)
+            self._pipes.register(self._output_pipe, select.POLLIN)
+
+        @staticmethod
+        def _become_bot(setup: Setup, standard_streams: tuple[int, ...]) -> None:
+            try:
+                os.setpgid(0, 0)
+                processes.end_with_parent()
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                for number, descriptor in enumerate(standard_streams):
+                    os.dup2(descriptor, number)
+                os.closerange(len(standard_streams), _MAX_HOST_DESCRIPTORS)
+                player.serve(setup)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)  # Never return into the host's code.
+
+        def _write(self, line: bytes) -> None:
+            os.write(self._commands, line)
+
+        def _read(self, timeout: float) -> None:
+            for pipe, _ in self._pipes.poll(timeout * 1000):
+                data = os.read(pipe, CHUNK_BYTES)
+                if not data:
+                    self._pipes.unregister(pipe)
+                elif pipe == self._reply_pipe:
+                    self._replies += data
+                else:
+                    self._keep_output(data)
+
+        def _exit_code(self) -> int | None:
+            # Left unreaped, its number cannot pass to a stranger whom `close` would then kill.
+            ended = os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            if ended is None:
+                return None
+            return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
+
+        def close(self) -> None:
+            """End the process and its group. `end_orphans` finds those who left the group."""
+            self._signal_group(signal.SIGKILL)
+            os.kill(self._pid, signal.SIGKILL)
+            os.waitpid(self._pid, 0)
+            self._read(0)
+            for descriptor in (self._commands, self._reply_pipe, self._output_pipe):
+                os.close(descriptor)
+
+    def end_orphans() -> None:
+        """Kill and reap all that bots have left behind, which `adopt_orphans` made ours."""
+        with suppress(ChildProcessError):  # Raised once there is no child at all.
+            while True:
+                if os.waitpid(-1, os.WNOHANG)[0]:
+                    continue
+                for orphan in psutil.Process().children(recursive=True):
+                    with suppress(psutil.Error):
+                        orphan.kill()

@@ -1,0 +1,37 @@
+"""The options of marking. `grade`'s arguments, the flags and a rubric's keys all set these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import SupportsIndex
+
+from .._arena.options import ArenaOptions, DownloadOptions, option
+from .._bots.sources import Bots
+
+LADDER = ("random", "easy", "medium", "hard")
+POSITIONS = 20
+MAX_GAMES = 10_000
+MAX_POSITIONS = 200
+
+
+@dataclass(frozen=True)
+class MarkingOptions(ArenaOptions):
+    """What marks one submission, as it was given."""
+
+    ladder: Bots | None = option(
+        list[str], "BOT", f"An opponent; repeat for more. [default: {', '.join(LADDER)}]"
+    )
+    games: SupportsIndex = option(int, "N", "The games against each opponent.", 10)
+    positions: SupportsIndex = option(int, "N", "The positions of each topic.", POSITIONS)
+    total_seconds: float | None = option(
+        float, "TIME", "The time for a whole submission. The rest scores 0."
+    )
+
+
+@dataclass(frozen=True)
+class ClassOptions(MarkingOptions, DownloadOptions):
+    """What marks a whole class."""
+
+    roster: Path | None = option(Path, "FILE", "A gradebook in CSV, to be filled in as upload.csv.")
+    column: str | None = option(str, "NAME", "The roster's column to fill.")

@@ -1,0 +1,50 @@
+"""One game in this process."""
+
+from __future__ import annotations
+
+from .._bots.limit import checked_limit
+from .._bots.seats import require_own_seats
+from .._bots.sources import Bots, BotSource, make_seat, name_bots
+from .._games.states import S, require_state
+from .._records.record import Record
+from .._referee.session import Session
+
+
+def play(
+    start: S, bots: Bots, seconds: float | None = None, *, clock: float | None = None
+) -> Record[S]:
+    """Play one game from `start`, with `bots[0]` as player 1, and return its `Record`.
+
+    A bot is a function of the state, a `Bot`, a built-in name or the path of a bot file; a mapping
+    gives them names. A function that needs two arguments is taken for a Kaggle agent.
+
+    Each bot gets its own copy of the state. One with a parameter `seconds` is told how long it may
+    think, but is not interrupted. `clock` is each player's bank of seconds for the whole game, from
+    which a move pays for what it takes beyond `seconds`; an empty bank is a forfeit. A bot's
+    exception or illegal move is raised, naming the bot and the position.
+
+    >>> from linkstone import Connect4
+    >>> def leftmost(state):
+    ...     return state.legal_moves()[0]
+    >>> def rightmost(state):
+    ...     return state.legal_moves()[-1]
+    >>> print(play(Connect4(), [leftmost, rightmost]))
+    leftmost vs rightmost: leftmost wins after 7 moves
+    """
+    require_state(start)
+    limit = checked_limit(seconds, clock)
+    seats = [make_seat(bot, name) for name, bot in one_for_each_seat(start, bots).items()]
+    require_own_seats(seats)
+    session = Session(start, seats, limit)
+    session.run()
+    session.finish()
+    return session.record()
+
+
+def one_for_each_seat(start: object, bots: Bots) -> dict[str, BotSource]:
+    """Return the bots by name, if they are as many as the game's players."""
+    named = name_bots(bots)
+    players = getattr(start, "num_players", len(named) or 2)
+    if len(named) != players:
+        raise ValueError(f"bots needs an item for each of the {players} players, not {len(named)}")
+    return named

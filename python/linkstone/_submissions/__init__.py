@@ -1,0 +1,1 @@
+"""One person's work: its files, archives and notebook, and which bot it holds."""

@@ -1,0 +1,1 @@
+"""What any program needs, once: child processes, logs, saving, pickles and progress."""

@@ -1,0 +1,54 @@
+"""The limits and checks that several public functions apply to their arguments."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import reprlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from .._native import checked_int
+
+# Every record stays in memory, and ratings need a matrix with a row and a column for each bot.
+MAX_GAMES = 1_000_000
+MAX_BOTS = 2000
+MAX_OPENING_PLIES = 1000
+MAX_POSITIONS = 100_000
+MAX_SEED = 2**64 - 1
+MAX_WORKERS = 100_000
+
+
+def require_ordered(name: str, value: object, what: str) -> None:
+    """Refuse text, and all else that is no list of `what` nor gives its items in an order."""
+    if isinstance(value, str | bytes | set | frozenset | Mapping) or not isinstance(
+        value, Iterable
+    ):
+        raise TypeError(f"{name} must be a list of {what}, not {reprlib.repr(value)}")
+
+
+def checked_list(name: str, value: Any, what: str, most: int) -> list[Any]:
+    """Return the items of an ordered collection, which may be an iterator without end."""
+    require_ordered(name, value, what)
+    items = list(itertools.islice(value, most + 1))
+    if len(items) > most:
+        raise ValueError(f"{name} may hold at most {most:,} {what}")
+    return items
+
+
+def checked_workers(workers: SupportsIndex | None) -> int | None:
+    """Return how many games a user wants at once, or `None` for the default."""
+    return None if workers is None else checked_int("workers", workers, 1, MAX_WORKERS)
+
+
+def writable_file(path: str | os.PathLike[str], suffix: str | None = None) -> Path:
+    """Return the path if a file can be saved there, so that a long job need not be in vain."""
+    file = Path(path)
+    if suffix and file.suffix.lower() != suffix:
+        raise ValueError(f"cannot save as {os.fspath(path)!r}: end it in {suffix}")
+    if file.is_dir() or not file.parent.is_dir():
+        raise ValueError(f"cannot save as {file}: it must be a file in a folder that exists")
+    if not os.access(target := file if file.exists() else file.parent, os.W_OK):
+        raise PermissionError(f"cannot save as {file}: {target.absolute()} is read-only")
+    return file

@@ -1,0 +1,72 @@
+"""What keeps pickles open in later releases: public names, versions, and modules that moved."""
+
+import sys
+
+TYPE_CHECKING = False  # Every `import linkstone` runs this file, and `typing` is slow to import.
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    _Class = TypeVar("_Class", bound=type)
+
+# The private modules that stored pickles name, each with where its classes are now.
+_MOVED = {
+    "_formats.gtp_bot": ("_bots.gtp_bot", "GtpBot"),
+    "_four_in_a_row": ("_classic.four_in_a_row", "Board Game Player"),
+    "_game_board": ("_classic.game_board", "AbsGameBoard IGameBoard"),
+    "_kaggle": ("_bots.kaggle", "AgentBot KaggleStruct"),
+    "_record": ("_records.record", "Record"),
+    "_results": ("_records.results", "Results Standing"),
+    "_review": ("_records.review", "Review ReviewedMove"),
+}
+
+
+def public(kind: "_Class") -> "_Class":
+    """Have a class pickle as `linkstone.Name`, so that its module is free to move."""
+    kind.__module__ = "linkstone"
+    return kind
+
+
+class Versioned:
+    """A class that pickles as a version, and then the parts from which it is made again."""
+
+    __slots__ = ()
+
+    _PICKLE_VERSION = 1
+
+    def _parts(self) -> "tuple[Any, ...]":
+        raise NotImplementedError
+
+    def _restore(self, parts: "tuple[Any, ...]") -> None:
+        raise NotImplementedError
+
+    def __getstate__(self) -> "tuple[Any, ...]":
+        return self._PICKLE_VERSION, *self._parts()
+
+    def __setstate__(self, state: "Any") -> None:
+        self._restore(unversioned(type(self).__name__, state, self._PICKLE_VERSION))
+
+
+def unversioned(kind: str, state: "tuple[Any, ...]", version: int) -> "tuple[Any, ...]":
+    """Return a pickled state without its leading version, which must be this one."""
+    if not isinstance(state, tuple) or not state:
+        raise ValueError(f"this pickled {kind} is damaged")
+    if state[0] != version:
+        raise ValueError(
+            f"this {kind} was pickled in version {state[0]!r} of its format, and this "
+            f"linkstone reads version {version}: upgrade linkstone"
+        )
+    return state[1:]
+
+
+class _MovedModule(type(sys)):  # type: ignore[misc]
+    def __getattr__(self, name: str) -> object:
+        home, names = _MOVED[str(self.__name__).removeprefix("linkstone.")]
+        if name not in names.split():
+            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+        return getattr(__import__(f"linkstone.{home}", fromlist=[name]), name)
+
+
+def register_moved_modules() -> None:
+    """Let the old names be imported, as unpickling does."""
+    for name in _MOVED:
+        sys.modules[f"linkstone.{name}"] = _MovedModule(f"linkstone.{name}")

@@ -1,0 +1,103 @@
+"""Playing a tournament's games that its log lacks: all at once, or a Swiss round at a time."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from .._arena.arena import Arena, round_of
+from .._arena.pool import Runner
+from .._records.record import Record
+from .._records.results import Results
+from .._referee.schedule import Fixture, draw_openings, round_robin
+from .._system.progress import progress_bar
+from .._system.terminal import tell
+from .log import GameKey, GameLog
+from .swiss import Swiss
+
+
+class Director:
+    """Gets the games of the arena's bots, from the log where it has them."""
+
+    def __init__(self, arena: Arena, log: GameLog, run: Runner) -> None:
+        self._arena, self._log, self._run = arena, log, run
+        self._names = list(arena.programs)
+        self._tried: set[str] = set()
+
+    def round_robin(self, games: int) -> Results:
+        """Play every pairing."""
+        arena = self._arena
+        fixtures = round_robin(
+            arena.start, self._names, 2, games, arena.opening_plies, arena.seed, arena.openings
+        )
+        return Results(self._play(fixtures, "Playing"), self._names)
+
+    def swiss(self, games: int, rounds: int) -> Iterator[Results]:
+        """Yield the results so far, after each round."""
+        arena = self._arena
+        openings = draw_openings(arena.start, arena.opening_plies, arena.seed, arena.openings)
+        swiss = Swiss(self._names, rounds, games, openings, arena.seed)
+        begun = defaultdict(list)
+        for key in reversed(self._log.games):  # A later run may have paired a round anew.
+            begun[swiss.round_of(key.round)].append(key.players)
+        results = Results([], self._names)
+        for number in range(rounds):
+            ratings = {standing.name: standing.rating for standing in results.standings}
+            fixtures = swiss.next_round(ratings, begun[number])
+            records = self._play(fixtures, f"Round {number + 1} of {rounds}")
+            results = Results([*results.records, *records], self._names)
+            yield results
+
+    def _play(self, fixtures: Iterable[Fixture], label: str) -> list[Record[Any]]:
+        arena, log = self._arena, self._log
+        schedule = {
+            GameKey(f.players, tuple(arena.programs[n].digest for n in f.players), round_of(f)): f
+            for f in fixtures
+        }
+        # A bot that could not load gets another try: its package may be installed by now.
+        missing = {
+            key: fixture
+            for key, fixture in schedule.items()
+            if key not in log.games or _is_walkover(log.games[key])
+        }
+        self._try_loading({name for key in missing for name in key.players})
+        playable = {}
+        for key, fixture in missing.items():
+            absent = [seat for seat, name in enumerate(key.players, 1) if name in arena.failures]
+            if not absent:
+                playable[key] = fixture
+            elif len(absent) == 2:  # Nobody could have won.
+                log.games.pop(key, None)
+            else:
+                record = arena.record(fixture, arena.walkover(fixture, absent[0]))
+                if log.games.get(key) != record:
+                    log.add(key, record)
+        if kept := len(schedule) - len(missing):
+            left = f"{kept:,} games are in the log, and {len(playable):,} are left to play."
+            tell(f"Resuming: {left}" if label == "Playing" else f"{label}: {left}")
+        jobs = ((key, arena.game(fixture)) for key, fixture in playable.items())
+        with progress_bar(label, len(playable)) as advance:
+            for key, outcome in self._run(jobs):
+                log.add(key, arena.record(playable[key], outcome))
+                advance()
+        return [log.games[key] for key in schedule if key in log.games]
+
+    def _try_loading(self, needed: set[str]) -> None:
+        arena = self._arena
+        if arena.adapter and needed:  # Only the whole class can show that it is broken.
+            needed = set(self._names)
+        names = [
+            name
+            for name in self._names
+            if name not in self._tried and (name in needed or name in arena.failures)
+        ]
+        self._tried.update(names)
+        arena.try_loading(names, self._run)
+        for name in names:
+            if failure := arena.failures.get(name):
+                tell(f"{name} cannot load, and forfeits its games: {failure['message']}")
+
+
+def _is_walkover(record: Record[Any]) -> bool:
+    return bool(record.info.get("forfeit", {}).get("kind") == "load")

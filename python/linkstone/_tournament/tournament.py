@@ -1,0 +1,208 @@
+"""A tournament in which every bot has a process of its own."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from .._arena.adapters import Adapter
+from .._arena.arena import Arena
+from .._arena.options import OUTPUT_BYTES, ArenaOptions
+from .._arena.pool import open_runner
+from .._bots.sources import Bots, BotSource, is_built_in, name_bots
+from .._classroom.download import Student, is_class, open_class
+from .._display.report import write_report
+from .._formats.gradebook import write_standings
+from .._games import title_of
+from .._native import checked_int
+from .._protocol import GameState
+from .._records.results import Results
+from .._referee.schedule import count_games
+from .._system.arguments import MAX_GAMES, checked_workers, require_ordered
+from .._system.terminal import tell
+from .anonymity import anonymised
+from .director import Director
+from .log import open_log
+from .swiss import checked_rounds
+
+
+def tournament(
+    start: GameState,
+    bots: Bots | str | os.PathLike[str],
+    games: SupportsIndex = 2,
+    seconds: float | None = None,
+    opening_plies: SupportsIndex = 2,
+    seed: SupportsIndex = 0,
+    out: str | os.PathLike[str] | None = None,
+    workers: SupportsIndex | None = None,
+    executor: Executor | None = None,
+    *,
+    yardsticks: Bots = (),
+    layout: str | None = None,
+    rounds: SupportsIndex | None = None,
+    openings: Iterable[Iterable[Any]] | None = None,
+    anonymous: bool = False,
+    clock: float | None = None,
+    adapter: str | os.PathLike[str] | None = None,
+    forbid: str | Iterable[str] = (),
+    memory_mb: SupportsIndex | None = ArenaOptions.memory_mb,
+    startup_seconds: float = ArenaOptions.startup_seconds,
+    output_bytes: SupportsIndex = OUTPUT_BYTES,
+) -> Results:
+    """Play `games` games between every two bots, and return their `Results`.
+
+    `bots` is a class's folder or zip, or a list or mapping of functions, files, folders and
+    built-in names. `layout` is "canvas", "moodle", "gradescope", "github" or "plain": a zip's is
+    told from its names, and a folder is "plain" unless you say otherwise.
+    `yardsticks` are further bots, to play beside a folder's. Seats and `openings` are as in
+    `match`; `seed` also seeds `random` and numpy for each bot.
+
+    Each bot starts each game in a new process. It has `startup_seconds` to load, `seconds` for a
+    move and `memory_mb` to use, and the last `output_bytes` that it prints are kept. A bot that
+    breaks a limit, raises or moves illegally forfeits that game, and the record's
+    `info["forfeit"]` says why. This contains accidents: it is no sandbox for hostile code.
+
+    With `rounds` it is a Swiss tournament, in which a bot meets one opponent in each round.
+    `anonymous` leaves the students' names and code out of the report.
+
+    `clock` is each bot's bank of seconds for a game, as in `play`. `seconds` is 1 by default, and 0
+    with a clock. `adapter` is a Python file whose `load(folder)` makes a bot of each submission.
+    `forbid` keeps submissions from linkstone's "experts" or "searches". `start` may be a variant,
+    or any game for two written in Python.
+
+    The folder `out` gets `games.jsonl`, `standings.csv` and `report.html`. A later call with the
+    same `out` plays only the games that are missing. `workers` games run at once, by default one
+    for each core, or in any `concurrent.futures.Executor`.
+
+    >>> from linkstone import Connect4
+    >>> def sloppy(state):
+    ...     return 7
+    >>> results = tournament(Connect4(), [sloppy, "easy"])
+    >>> [(standing.name, standing.forfeits) for standing in results.standings]
+    [('easy', 0), ('sloppy', 2)]
+    """
+    limits = ArenaOptions(
+        forbid=forbid,
+        seconds=seconds,
+        clock=clock,
+        startup_seconds=startup_seconds,
+        memory_mb=memory_mb,
+    ).limits(output_bytes)
+    games = checked_int("games", games, 1, MAX_GAMES)
+    workers = checked_workers(workers)
+    if not isinstance(executor, Executor | None):
+        advice = ": pass its get_executor()" if hasattr(executor, "get_executor") else ""
+        raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}{advice}")
+    if not isinstance(out, str | os.PathLike | None):
+        raise TypeError(f"out must be a folder's path, not {out!r}")
+    if not isinstance(anonymous, bool):
+        raise TypeError(f"anonymous must be True or False, not {anonymous!r}")
+    if anonymous and rounds is None and games % 2:
+        warnings.warn(
+            f"with games={games}, whoever comes first in the class list begins the odd game, so "
+            "the replays can tell who is who: play an even number before you publish the report",
+            stacklevel=2,
+        )
+    folder = None if out is None else Path(out)
+    arena = Arena(
+        start,
+        limits,
+        opening_plies,
+        seed,
+        None if adapter is None else Adapter(adapter, folder),
+        openings,
+    )
+    with ExitStack() as unpacked:
+        named, extra, skipped = _gather(arena, bots, yardsticks, folder, layout, unpacked)
+        if rounds is None:
+            count_games(len(named) + len(extra), 2, games)
+        else:
+            rounds = checked_rounds(rounds, len(named) + len(extra), games)
+        arena.enter(named, folder)
+        arena.enter(extra, folder, as_yardsticks=True)
+    rules = {
+        "seconds": limits.seconds,
+        "memory_mb": limits.memory_mb,
+        "opening_plies": arena.opening_plies,
+        "seed": arena.seed,
+        "rounds": rounds,
+        "openings": arena.openings_rule(),
+        "clock": limits.clock,
+        "forbid": list(limits.forbid) or None,
+    }
+
+    def publish(results: Results, progress: str = "") -> None:
+        if not folder:
+            return
+        write_standings(results, folder / "standings.csv")
+        failures, missing = arena.failures, skipped
+        if anonymous:
+            public = {*extra, *(name for name, bot in named.items() if is_built_in(bot))}
+            results, failures, missing = anonymised(results, public), {}, {}
+        conditions = f" {progress}".rstrip() + f", {limits}"
+        title = title_of(arena.start)
+        write_report(results, folder / "report.html", title, conditions, failures, missing)
+
+    with open_log(folder, arena.start, rules) as log, open_runner(workers, executor) as run:
+        director = Director(arena, log, run)
+        if rounds is None:
+            publish(results := director.round_robin(games))
+        else:
+            for number, results in enumerate(director.swiss(games, rounds), 1):
+                publish(results, f"after round {number} of {rounds} of a Swiss tournament")
+    return results
+
+
+def _gather(
+    arena: Arena,
+    bots: Bots | str | os.PathLike[str],
+    yardsticks: Bots,
+    out: Path | None,
+    layout: str | None,
+    unpacked: ExitStack,
+) -> tuple[dict[str, BotSource | Student], dict[str, BotSource], dict[str, str]]:
+    """Return the bots and the yardsticks by name, and why anything else does not play."""
+    if not isinstance(yardsticks, Mapping):
+        require_ordered("yardsticks", yardsticks, "bots")
+    extra = name_bots(yardsticks)
+    named: dict[str, BotSource | Student] = {}
+    skipped: dict[str, str] = {}
+    where = ""
+    if isinstance(bots, str | os.PathLike):
+        if not is_class(bots):
+            raise ValueError(
+                f"{bots} is no folder: give a class's folder or zip, or at least 2 bots"
+            )
+        if layout is None and os.path.isdir(bots):
+            layout = "plain"
+        found = unpacked.enter_context(
+            open_class(bots, layout, whole=bool(arena.adapter), taken=extra, out=out)
+        )
+        skipped = found.skipped
+        for name, why in skipped.items():
+            tell(f"Skipping {name}: {why}.")
+        if found.advice:
+            tell(found.advice)
+        named.update({student.name: student for student in found.students})
+        where = f" in {bots}"
+        if not named:
+            raise ValueError(f"there are no bots{where}: each is a .py file or a folder with one")
+    elif layout is not None:
+        raise ValueError(f"the layout {layout!r} is for a class's folder or zip, not for bots")
+    else:
+        named.update(name_bots(bots))
+    if shared := named.keys() & extra.keys():
+        raise ValueError(f"{min(shared)!r} is the name of both a bot and a yardstick")
+    for group in (named, extra):
+        for name in [name for name, bot in group.items() if not arena.can_play(bot)]:
+            del group[name]
+            skipped[name] = "it needs the solver, which knows only linkstone's own rules"
+            tell(f"Skipping {name}: {skipped[name]}.")
+    if (count := len(named) + len(extra)) < 2:
+        raise ValueError(f"a tournament needs at least 2 bots, but there is {count}{where}")
+    return named, extra, skipped

@@ -1,0 +1,108 @@
+"""What goes into a bundle: main.py, the bot's files beside it, and the engine in a folder."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import tarfile
+from contextlib import redirect_stdout
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import NamedTuple
+
+from ..._bots.sources import holds_kaggle_agent, is_built_in, require_known
+from ..._submissions.files import SubmissionError
+from ..._submissions.submission import read_submission
+from .engine import Engine
+from .entry import beside
+
+MAIN = "main.py"
+ENGINE_FOLDER = "linkstone-engine"  # No import can name it, so it hides none of the bot's modules.
+
+_MAIN_TEXT = '''"""Written by `linkstone bundle`. Kaggle plays this file's last callable."""
+
+import os
+import sys
+
+# Kaggle defines no __file__, but compiles this file under its path.
+folder = os.path.dirname(os.path.abspath(sys._getframe().f_code.co_filename))
+sys.path.insert(0, os.path.join(folder, "{engine}"))
+
+from linkstone.kaggle._bundle.entry import bundled_agent
+
+agent = bundled_agent(folder, {bot!a}, is_kaggle_agent={kaggle}, import_root={import_root!a})
+'''
+
+
+class Entrant(NamedTuple):
+    """A bot as it lies in a bundle."""
+
+    bot: str  # A built-in name, or the main one of `files`.
+    files: dict[str, bytes]
+    import_root: str | None = None
+
+
+def read_entrant(source: str, out: Path) -> Entrant:
+    """Return a built-in bot, or the one in a file, folder, zip or notebook, with all it uses."""
+    if is_built_in(source):
+        return Entrant(source, {})
+    require_known(source)
+    Path(source).stat()
+    try:
+        found = read_submission(Path(source).absolute(), out=out)
+    except SubmissionError as error:
+        raise ValueError(f"{source} cannot be bundled: {error}") from None
+    if found.looks_like_class:
+        bots = ", ".join([found.main, *found.other_bots][:5])
+        raise ValueError(f"{source} holds several bots ({bots}): give the file of one")
+    files = {name: data for name, data in found.files.items() if not _is_left_over(name)}
+    bot = found.main
+    for name in [name for name in files if name.lower() == MAIN]:  # Kaggle starts from ours.
+        other = name
+        while other in found.files:
+            other = f"my_{other}"
+        files[other] = files.pop(name)
+        bot = other if bot == name else bot
+    return Entrant(f"./{bot}" if is_built_in(bot) else bot, files, found.import_root)
+
+
+def _is_left_over(name: str) -> bool:
+    """Tell whether a file in the bot's folder is there only for the sake of bundling."""
+    return any(fnmatch(name, pattern) for pattern in ("linkstone-*.whl", f"{ENGINE_FOLDER}/*"))
+
+
+def is_kaggle_agent(entrant: Entrant, folder: Path) -> bool:
+    """Load the bot in an empty folder, to see whether it is written for Kaggle."""
+    if not entrant.files:
+        return False
+    write_files(folder, entrant.files)
+    file, root = folder / entrant.bot, entrant.import_root
+    with beside(file, folder / root if root else None), redirect_stdout(io.StringIO()):
+        return holds_kaggle_agent(file)
+
+
+def contents(entrant: Entrant, kaggle: bool, engine: Engine) -> dict[str, bytes]:
+    """Return all of a bundle's files by their paths."""
+    main = _MAIN_TEXT.format(
+        engine=ENGINE_FOLDER, bot=entrant.bot, kaggle=kaggle, import_root=entrant.import_root
+    )
+    carried = {f"{ENGINE_FOLDER}/{name}": data for name, data in sorted(engine.files.items())}
+    return {MAIN: main.encode(), **entrant.files, **carried}
+
+
+def packed(files: dict[str, bytes]) -> bytes:
+    """Return a .tar.gz of the files. It holds no date, so the same files give the same bytes."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return gzip.compress(buffer.getvalue(), compresslevel=6, mtime=0)
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    """Lay the files out in a folder, as unpacking them does."""
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
