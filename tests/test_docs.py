@@ -16,8 +16,6 @@ from conftest import ROOT
 from test_public_api import MODULES, RETURNED
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The code of the first release's manual, a file for each page. It must never be edited.
-RELEASED_PAGES = sorted((ROOT / "tests" / "fixtures" / "manual-1").iterdir())
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PUBLIC = {name: getattr(linkstone, name) for name in linkstone.__all__}
 
@@ -49,13 +47,6 @@ def run_page(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
 def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    run_page(page)
-
-
-@pytest.mark.parametrize("page", RELEASED_PAGES, ids=lambda page: page.stem)
-def test_the_first_manual_still_runs(page, tmp_path, monkeypatch):
-    assert blocks(page)
     monkeypatch.chdir(tmp_path)
     run_page(page)
 

@@ -5,7 +5,6 @@ use std::sync::Mutex;
 
 use rand::RngExt;
 
-use super::pace::Pace;
 use super::{RefusedMove, claim_games};
 use crate::error::{Number, Stop};
 use crate::games::planes::{Dimensions, play_tracked, write_mask, write_owners, write_planes};
@@ -70,7 +69,6 @@ pub fn new_batch(
             masks: mask.repeat(size),
             start: Start { state: Clone::clone(state), owners, mask },
             threads: threads.min(size / LEAST_GAMES_PER_THREAD).max(1),
-            pace: Pace::default(),
             simd,
         })
     }))
@@ -84,7 +82,6 @@ struct Games<S> {
     owners: Vec<Player>,
     masks: Vec<bool>,
     threads: usize,
-    pace: Pace,
     simd: bool,
 }
 
@@ -116,7 +113,7 @@ impl<S: Representation> Batch for Games<S> {
     }
 
     fn step(&mut self, moves: &[Number], mut frame: Frame) -> Result<(), RefusedMove> {
-        let Self { start, states, owners, masks, threads, pace, simd } = self;
+        let Self { start, states, owners, masks, threads, simd } = self;
         let (area, width) = (start.owners.len(), start.mask.len());
         for (game, (mask, &number)) in masks.chunks_exact(width).zip(moves).enumerate() {
             if !number.below(width).is_some_and(|mv| mask[mv]) {
@@ -150,8 +147,7 @@ impl<S: Representation> Batch for Games<S> {
         };
         match *threads {
             1 => work(),
-            most => pace
-                .run(|helped| drop(with_helpers(if helped { most } else { 1 }, |_| work(), work))),
+            most => drop(with_helpers(most, |_| work(), work)),
         }
         Ok(())
     }

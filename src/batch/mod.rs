@@ -2,7 +2,6 @@
 
 mod episodes;
 mod lockstep;
-mod pace;
 mod self_play;
 
 #[cfg(test)]

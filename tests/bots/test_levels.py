@@ -1,7 +1,6 @@
 """The opponents `"level1"` to `"level10"`. `benches/levels.py` measures the steps between them."""
 
 import pickle
-from pathlib import Path
 
 import pytest
 from linkstone import Connect4, GameBoard, HexState, match, play, tournament
@@ -48,12 +47,6 @@ def test_the_lowest_level_varies_its_moves_but_takes_a_win():
     assert {tuple(record.moves) for record in games} == {(0,)}
     openings = match(Connect4(), ["level1", "level1"], 30, seed=0, opening_plies=0)
     assert len({moves[0] for moves in moves_of(openings)}) > 3
-
-
-def test_a_file_of_the_same_name_goes_first(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("level9").write_text("def bot(state):\n    return state.legal_moves()[0]\n")
-    assert list(play(Connect4(), ["level9", "level9"]).moves[:7]) == [0] * 6 + [1]
 
 
 @pytest.mark.parametrize("name", ["level0", "level11", "level"])

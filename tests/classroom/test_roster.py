@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from linkstone._classroom.download import Student
-from linkstone._classroom.layouts import Author
+from linkstone._classroom.matching import Author
 from linkstone._classroom.roster import Roster
 from linkstone._classroom.sheet import join_rows, split_rows
 

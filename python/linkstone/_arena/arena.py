@@ -13,11 +13,11 @@ from typing import Any, SupportsIndex
 
 from .._bots.faults import Forfeit
 from .._bots.kaggle import AgentBot
-from .._bots.sources import BotSource, as_bot, is_built_in, is_level, make_seat, require_known
+from .._bots.sources import BotSource, as_bot, is_built_in, is_expert, make_seat, require_known
 from .._games import state_to_data
 from .._games.move_codes import decode_moves, encode_moves
 from .._games.states import copy_of, count_players, require_state
-from .._native import ExpertBot, checked_int, has_own_rules
+from .._native import checked_int, has_own_rules
 from .._records.record import Record
 from .._referee.schedule import Fixture, checked_openings, draw_openings, warn_if_opening_hides_swap
 from .._system.arguments import MAX_OPENING_PLIES, MAX_SEED
@@ -74,8 +74,7 @@ class Arena:
 
     def can_play(self, bot: object) -> bool:
         """Tell whether one of our own bots can play this game: the experts know no variant."""
-        is_expert = isinstance(bot, ExpertBot) or (isinstance(bot, str) and bot == "expert")
-        return self._rules is not None or not (is_expert or is_level(bot))
+        return self._rules is not None or not is_expert(bot)
 
     def enter(
         self,

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .._native import BaseBot, LevelBot, MctsBot, RandomBot
+from .._native import BaseBot, ExpertBot, LevelBot, MctsBot, RandomBot
 from .._system.arguments import MAX_BOTS, checked_list
 from .bot import Bot, is_bot_class
 from .files import BotFile
@@ -24,6 +24,11 @@ BotFunction = Callable[..., Any]
 BotSource = BotFunction | str | os.PathLike[str]
 Bots = Iterable[BotSource] | Mapping[str, BotSource]
 
+
+def _level_seat(level: int, name: str, seed: int | None) -> Seat:
+    return FunctionSeat(name, LevelBot(level, seed))
+
+
 # Each makes a seat from a name and a seed.
 BUILT_IN_BOTS: dict[str, Callable[[str, int | None], Seat]] = {
     "random": lambda name, seed: FunctionSeat(name, RandomBot(seed=seed)),
@@ -31,10 +36,9 @@ BUILT_IN_BOTS: dict[str, Callable[[str, int | None], Seat]] = {
     "medium": lambda name, seed: FunctionSeat(name, MctsBot(simulations=500, seed=seed)),
     "hard": lambda name, seed: FunctionSeat(name, MctsBot(simulations=20_000, seed=seed)),
     "expert": ExpertSeat,
+    **{f"level{number}": functools.partial(_level_seat, number) for number in range(1, 11)},
 }
-# These names came later, so a user's file of the same name goes before them.
-LEVELS = {f"level{number}": number for number in range(1, 11)}
-BUILT_IN_NAMES = f"{', '.join(BUILT_IN_BOTS)}, level1 to level{len(LEVELS)}"
+BUILT_IN_NAMES = "random, easy, medium, hard, expert, level1 to level10"
 
 # The repr of a function or an object, whose address differs from run to run.
 _WITH_ADDRESS = re.compile(r"<(?:function )?(?:\S+\.)?(\S+)(?: object)? at 0x\w+>")
@@ -48,8 +52,6 @@ def make_seat(source: BotSource, name: str | None = None, seed: int | None = Non
     name = bot_name(source) if name is None else name
     if isinstance(source, str) and source in BUILT_IN_BOTS:
         return BUILT_IN_BOTS[source](name, seed)
-    if is_level(source):
-        return FunctionSeat(name, LevelBot(LEVELS[str(source)], seed))
     file = None
     if isinstance(source, str | os.PathLike):
         require_known(source)
@@ -90,12 +92,13 @@ def require_known(source: str | os.PathLike[str]) -> None:
 
 def is_built_in(source: object) -> bool:
     """Tell whether a bot is given by a built-in name."""
-    return is_level(source) or (isinstance(source, str) and source in BUILT_IN_BOTS)
+    return isinstance(source, str) and source in BUILT_IN_BOTS
 
 
-def is_level(source: object) -> bool:
-    """Tell whether a bot is given as one of the ten levels."""
-    return isinstance(source, str) and source in LEVELS and not os.path.exists(source)
+def is_expert(source: object) -> bool:
+    """Tell whether a bot is one of ours that knows only linkstone's own rules."""
+    is_named = is_built_in(source) and str(source).startswith(("expert", "level"))
+    return is_named or isinstance(source, ExpertBot)
 
 
 def bot_name(source: BotSource) -> str:

@@ -34,7 +34,8 @@ from .._submissions.files import (
     walk,
 )
 from .._submissions.unpacking import MAX_ZIP_ENTRIES, needed, unpack, write
-from .layouts import READERS, Author, Entries, HandIn, Layout, detect
+from .layouts import READERS, Entries, HandIn, Layout, detect
+from .matching import Author
 from .plain import read_plain
 
 MAX_CLASS_ENTRIES = 200_000

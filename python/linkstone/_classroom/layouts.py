@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from .._submissions.archives import ZIP_ERRORS, Member
 from .._submissions.files import MAX_FILES, NOTEBOOK, suffix
+from .matching import Author
 
 Layout = Literal["canvas", "moodle", "gradescope", "github", "plain"]
 # A download's files by its top-level names, with which their paths start.
@@ -31,13 +32,6 @@ _MOODLE = re.compile(
 )
 _GRADESCOPE = re.compile(r"submission_(?P<number>[0-9]{1,20})")
 _MAX_CODE_BYTES = 1 << 20
-
-
-class Author(NamedTuple):
-    """Someone who handed work in, with all that a roster might know them by."""
-
-    name: str
-    ids: tuple[str, ...]
 
 
 @dataclass

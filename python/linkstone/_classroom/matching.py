@@ -6,14 +6,22 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from .download import Student
-from .layouts import Author
+if TYPE_CHECKING:
+    from .download import Student
+
 
 _MAX_WORDS = 10
 
 _Index = dict[str, list[int]]
+
+
+class Author(NamedTuple):
+    """Someone who handed work in, with all that a roster might know them by."""
+
+    name: str
+    ids: tuple[str, ...]
 
 
 class Person(NamedTuple):

@@ -16,8 +16,7 @@ use crate::with_state;
 /// `size` games from `start`, all stepped at once. A finished game starts again by itself.
 ///
 /// `seed` repeats `random_moves()`. A step uses up to `threads` threads, by default one for each
-/// core, but only as many as have 16,384 games each, and only while that is quicker. It
-/// serves one call at a time.
+/// core, but only as many as have 16,384 games each. It serves one call at a time.
 ///
 /// >>> from linkstone.rl import Batch
 /// >>> batch = Batch(Connect4(), 1024, seed=0)
