@@ -1,245 +1,264 @@
-"""A gradebook's rows matched to the students, and the same file with their marks filled in."""
+"""A gradebook's rows matched to the students, and the file that uploads their marks."""
 
 from __future__ import annotations
 
 import itertools
 import os
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from math import inf
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from .._system.saving import write_file
-from .download import Student
-from .matching import Person, folded, match_rows
-from .sheet import SEPARATORS, Row, join_rows, split_rows
+from .columns import choose_column
+from .gradebooks import ASSIGNMENT_HEADINGS, Gradebook
+from .matching import Author, Match, match_rows
+from .sheet import join_rows, number_in
 
-MAX_MEGABYTES = 10
-
-_HEADER_WITHIN = 20  # Rows. A title may stand above it.
-_CHOICES_SHOWN = 30
-# Headings, as `folded` spells them.
-_ID = re.compile(
-    r"(canvas|sis|student|integration|github)?(user|login)?id|sid|identifier|idnumber|student(number|no)"
-    r"|email(address)?|(github)?(username|login)|github|rosteridentifier"
-)
-_NAME = re.compile(r"student|(student|full)?name")
-_FIRST_NAME = re.compile(r"(first|given)names?")
-_LAST_NAME = re.compile(r"(last|family|sur)name")
-_MARK = re.compile(r"grade|mark|score|points")
-_MAXIMUM = re.compile(r"maximumgrade")
-_TEAM = re.compile(r"group")
-_CANVAS_ASSIGNMENT = re.compile(r"(?s)(.*) \(\d+\)")
-_PARTICIPANT = re.compile(r"[^\W\d][^\d@]{2,}(\d+)")  # Moodle's "Participant 12", in any language.
+# What an importer expects beside the ids, the names and the marks, as `folded` spells it.
+_REQUIRED = r"section|rootaccount|lastaccess|availability|endoflineindicator"
+# Blackboard puts these words in a cell, and around the mark of an earlier attempt.
+_WAITING = re.compile(r"(?i)(?:needs grading|in progress) *(?:\((.*)\))?")
 _DECIMAL = re.compile(r"-?\d+([.,])\d+")
-_UNDECODED = re.compile("[\udc80-\udcff]")
+
+_Marks = dict[str, str]  # The cells that one upload filled, by `Gradebook.key`.
+
+
+class Upload(NamedTuple):
+    """The file to import, and what there is to say about it."""
+
+    content: bytes
+    # For each column and each export, the marks of every upload that was made from it.
+    memory: dict[str, Any]
+    notes: dict[str, str]  # By id, why a mark was not entered or what it replaced.
+    remarks: list[str]  # Sentences for the teacher.
 
 
 class Roster:
-    """A Canvas gradebook, a Moodle grading worksheet, or any CSV with ids or names.
+    """A system's gradebook, or any CSV file with ids or names.
 
-    Making one checks all that could go wrong, so make it before marking. It raises `ValueError`
-    for a file or a `column` that will not do, and where no student is in it.
+    Making one raises `ValueError` for all that could go wrong, so make it before marking.
+    `authors` is by the id of the student or the team, and `layout` is their download's.
 
     Attributes:
-        column: The heading of the column to fill.
-        points: The most that the column allows, where the file says.
-        names: The roster's own name for each student who is in it, by `Student.id`.
-        absent: The rows that no submission matches, by name.
-        unmatched: The students who match no row, or could match several.
+        names: The roster's own name for each id that has a row.
+        late: Whether each id was late, where the roster tells.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str], students: Sequence[Student], column: str | None = None
+        self,
+        path: str | os.PathLike[str],
+        authors: Mapping[str, Sequence[Author]],
+        layout: str,
+        column: str | None = None,
     ) -> None:
-        self._path = Path(path)
-        self._separator, self._rows, self._top = _read(self._path)
-        self._headings = [cell.text for cell in self._rows[self._top].cells]
-        below = range(self._top + 1, len(self._rows))
-        self._possible = next((self._rows[n] for n in below if _is_points(self._rows[n])), None)
-        self._ids = self._columns(_ID)
-        self._participants = _participant_column(self._rows[self._top :])
-        self._is_moodle = self._participants is not None
-        self._names = (
-            self._columns(_FIRST_NAME)[:1] + self._columns(_LAST_NAME)[:1]
-            if self._columns(_FIRST_NAME) and self._columns(_LAST_NAME)
-            else self._columns(_NAME)[:1]
-        )
-        self._teams = self._columns(_TEAM) if self._is_moodle else []
-        if self._participants is not None:
-            self._ids = sorted({self._participants, *self._ids})
-        self._people = [n for n in below if self._label(n) and not _is_points(self._rows[n])]
-        self._column = self._choose(column)
-        self.column = [*self._headings, column or "score"][self._column]
-        self.points = self._maximum()
-        self._rows_of = match_rows({n: self._person(n) for n in self._people}, students)
-        self._check_matches(students)
-        matched = {number for rows in self._rows_of.values() for number in rows}
-        self.absent = [self._label(number) for number in self._people if number not in matched]
-        self.unmatched = [student for student in students if student.id not in self._rows_of]
-        self.names = {
-            student: " & ".join(dict.fromkeys(map(self._label, rows)))
-            for student, rows in self._rows_of.items()
-        }
+        self._book = book = Gradebook(Path(path))
+        self._authors, self._layout = authors, layout
+        self._column = choose_column(book, column)
+        self._matches = match_rows(book.people, book.system, authors, layout)
+        self._check_matches()
+        lateness = book.lateness()
+        self.names: dict[str, str] = {}
+        self.late: dict[str, bool] = {}
+        for key, matches in self._matches.items():
+            if rows := _own_rows(matches):
+                self.names[key] = " & ".join(filter(None, map(self._name, matches)))
+                if lateness:
+                    self.late[key] = any(lateness[row] for row in rows)
 
-    def write(self, path: Path, scores: Mapping[str, float], out_of: float | None = None) -> None:
-        """Write the file that `filled` returns."""
-        write_file(path, self.filled(scores, out_of))
+    def upload(
+        self,
+        scores: Mapping[str, float],
+        out_of: float,
+        memory: Mapping[str, Any],
+        *,
+        overwrite: bool = False,
+    ) -> Upload:
+        """Enter the scores, which are by id, scaled from `out_of` to the column's most points.
 
-    def filled(self, scores: Mapping[str, float], out_of: float | None = None) -> bytes:
-        """Return the file with the scores, which are by `Student.id`, and all else as it was.
-
-        Scores that are `out_of` some total are scaled to `points`, where the file gives those.
+        `memory` is that of the last upload, or empty. It tells our own earlier marks from those
+        that someone else wrote, which are replaced only with `overwrite`.
         """
-        scale = self.points / out_of if self.points and out_of else 1.0
-        point, rows = self._decimal_sign(), self._rows.copy()
-        cells = {}
-        if self._column == len(self._headings):
-            cells = {self._top: self.column, **dict.fromkeys(self._people, "")}
-        for student in scores.keys() & self._rows_of.keys():
-            mark = f"{scores[student] * scale:.2f}".rstrip("0").rstrip(".").replace(".", point)
-            cells.update(dict.fromkeys(self._rows_of[student], mark))
-        for number, text in cells.items():
-            rows[number] = rows[number].with_cell(self._column, text, self._separator)
-        return join_rows(rows, self._separator).encode(errors="surrogateescape")
+        book, column = self._book, self._column
+        exports: dict[str, list[_Marks]] = memory.get(column.key, {})
+        scale = column.most / out_of if column.most and out_of else 1.0
+        point = self._decimal_sign()
+        marks = {key: _written(score * scale, point) for key, score in scores.items()}
+        filled, notes = self._fill(marks, exports, overwrite)
+        entered = {book.key(row): mark for row, mark in filled.items()}
+        others = [earlier for earlier in exports.get(book.digest, []) if earlier != entered]
+        remarks = [
+            *self._remarks_on_rows(),
+            *self._advice(filled, others),
+            self._remark_on_column(out_of),
+        ]
+        memory = {**memory, column.key: {**exports, book.digest: [*others, entered]}}
+        return Upload(self._content(filled, is_stale=bool(others)), memory, notes, remarks)
 
-    def _columns(self, pattern: re.Pattern[str]) -> list[int]:
-        return [n for n, heading in enumerate(self._headings) if pattern.fullmatch(folded(heading))]
+    def memory_of(self, earlier_upload: Path, ids: Collection[str]) -> dict[str, Any]:
+        """Return the memory that an upload implies: a whole export, filled in for `ids`."""
+        try:
+            earlier = Gradebook(earlier_upload)
+            column = choose_column(earlier, self._column.heading).number
+        except ValueError:
+            return {}
+        authors = {key: self._authors.get(key, [Author(key, (key,))]) for key in ids}
+        matches = match_rows(earlier.people, earlier.system, authors, self._layout)
+        ours, present = {}, set(map(self._book.key, self._book.people))
+        for row in _own_rows([match for team in matches.values() for match in team]):
+            text = earlier.rows[row].text(column)
+            # An "EX" or an "18.00" came with the export, because we never write those.
+            if (mark := number_in(text)) is not None and _written(mark) == text.replace(",", "."):
+                ours[earlier.key(row)] = text
+        if not present & ours.keys():
+            return {}
+        is_same = _all_but(earlier, column) == _all_but(self._book, self._column.number)
+        return {self._column.key: {(self._book if is_same else earlier).digest: [ours]}}
 
-    def _name(self, number: int) -> str:
-        return " ".join(self._rows[number].text(column) for column in self._names).strip()
+    def _check_matches(self) -> None:
+        book = self._book
+        matches = [match for team in self._matches.values() for match in team]
+        if not book.people:
+            raise ValueError(f"{book.path} has headings, but no student's row")
+        is_anonymous = all(match.author.ids == (match.author.name,) for match in matches)
+        if matches and is_anonymous and book.system == self._layout == "canvas":
+            raise ValueError(
+                f"the download is anonymous, and {book.path} does not have its ids: turn off the "
+                "assignment's anonymous grading in Canvas and download both again, "
+                "or mark without --roster"
+            )
+        if matches and not _own_rows(matches):
+            example = next(iter(book.people.values())).label
+            raise ValueError(
+                f"no row of {book.path} (such as {example!r}) is any student's. "
+                f"For {matches[0].author.name!r}, that is because {matches[0].doubt}"
+            )
 
-    def _label(self, number: int) -> str:
-        ids = (self._rows[number].text(column) for column in self._ids)
-        return _UNDECODED.sub("\ufffd", self._name(number) or next(filter(None, ids), ""))
+    def _name(self, match: Match) -> str:
+        return match.author.name if match.doubt else self._book.people[min(match.rows)].label
 
-    def _choose(self, wanted: str | None) -> int:
-        """Return the column to fill. A list of nothing but ids and names gets a new one."""
-        others = [n for n, h in enumerate(self._headings) if h and n not in self._ids + self._names]
-        if not others:
-            return len(self._headings)
-        titles = {n: _CANVAS_ASSIGNMENT.fullmatch(self._headings[n]) for n in others}
-        if self._possible:
-            others = [n for n in others if not self._possible.text(n).startswith("(")]  # Read only.
-        assignments = {n: title[1] for n in others if self._possible and (title := titles[n])}
-        if wanted is None:
-            empty = [n for n in others if not any(self._rows[r].text(n) for r in self._people)]
-            found = list(assignments) or self._columns(_MARK) or ([] if self._is_moodle else empty)
-        else:
-            exact = [n for n in others if self._headings[n] == wanted]
-            spellings = {
-                n: (self._headings[n], assignments.get(n, self._headings[n])) for n in others
-            }
-            found = exact or [n for n in others if _plain(wanted) in map(_plain, spellings[n])]
-        if len(found) == 1:
-            return found[0]
-        choices = [repr(self._headings[n]) for n in found or assignments or others]
-        listed = ", ".join(choices[:_CHOICES_SHOWN]) + ", ..." * (len(choices) > _CHOICES_SHOWN)
-        if wanted is None:
-            trouble = "does not show which column is for the marks"
-        else:
-            count = "several columns" if found else "no column for marks"
-            trouble = f"has {count} called {wanted!r}"
-        raise ValueError(f"{self._path} {trouble}: give --column and one of {listed or 'none'}")
+    def _fill(
+        self, marks: Mapping[str, str], exports: Mapping[str, list[_Marks]], overwrite: bool
+    ) -> tuple[dict[int, str], dict[str, str]]:
+        """Return the marks that may be entered, by row, and the notes, by id."""
+        ours = defaultdict(set)
+        for earlier in itertools.chain(*exports.values()):
+            for row_key, text in earlier.items():
+                ours[row_key].add(number_in(text))
+        filled, notes = {}, {}
+        for key, mark in marks.items():
+            said = []
+            for match in self._matches[key]:
+                whose = f"for {self._name(match)}, " if len(self._matches[key]) > 1 else ""
+                if match.doubt:
+                    said.append(f"{whose}the mark {mark} was not entered, because {match.doubt}")
+                for row in _own_rows([match]):
+                    cell = self._mark_in(row)
+                    if not cell or number_in(cell) in {number_in(mark), *ours[self._book.key(row)]}:
+                        filled[row] = mark
+                    elif overwrite:
+                        filled[row] = mark
+                        said.append(f"{whose}the mark {mark} replaced the roster's {cell!r}")
+                    else:
+                        said.append(
+                            f"{whose}the roster's {cell!r} was kept, because linkstone did not "
+                            f"write it (--overwrite replaces it with {mark})"
+                        )
+            if said:
+                notes[key] = "; ".join(said)
+        return filled, notes
 
-    def _maximum_cell(self) -> str:
-        if self._possible:
-            return self._possible.text(self._column)
-        rows = [self._rows[number] for number in self._people]
-        if rows and (stated := self._columns(_MAXIMUM)):
-            return rows[0].text(stated[0])
-        # In any language Moodle's maximum follows the grade, and is the same in every row.
-        following = {row.text(self._column + 1) for row in rows}
-        cell = following.pop() if self._is_moodle and len(following) == 1 else ""
-        return cell if _DECIMAL.fullmatch(cell) else ""
-
-    def _maximum(self) -> float | None:
-        if not (cell := self._maximum_cell()):
-            return None
-        with suppress(ValueError):
-            if 0 <= (points := float(unicodedata.normalize("NFKC", cell).replace(",", "."))) < inf:
-                return points
-        raise ValueError(
-            f"in {self._path} the most points for {self.column!r} are {cell!r}: write a number"
-        )
+    def _mark_in(self, row: int) -> str:
+        """Return what a row's cell holds, unless that is a system's way of saying "no mark"."""
+        text = self._book.rows[row].text(self._column.number)
+        if waiting := _WAITING.fullmatch(text):
+            return waiting[1] or ""
+        is_default = self._column.heading == "points_awarded" and number_in(text) == 0
+        return "" if text == "-" or is_default else text
 
     def _decimal_sign(self) -> str:
         """Return the sign that the file's own numbers use, or else that its separator implies."""
-        rows = self._rows[self._top + 1 :]
+        book = self._book
+        rows = book.rows[book.top + 1 :]
         cells = itertools.chain(
-            [self._maximum_cell()],
-            (row.text(self._column) for row in rows),
-            (c.text for row in rows for n, c in enumerate(row.cells) if n not in self._ids),
+            (row.text(self._column.number) for row in rows),
+            (c.text for row in rows for n, c in enumerate(row.cells) if n not in book.identity),
         )
         number = next(filter(None, map(_DECIMAL.fullmatch, cells)), None)
-        return number[1] if number else "," if self._separator == ";" else "."
+        return number[1] if number else "," if book.separator == ";" else "."
 
-    def _person(self, number: int) -> Person:
-        row = self._rows[number]
-        ids = [row.text(column) for column in self._ids]
-        if self._participants is not None:
-            ids.append(_PARTICIPANT.sub(r"\1", row.text(self._participants)))
-        return Person(self._name(number), ids, "".join(map(row.text, self._teams)))
+    def _content(self, filled: Mapping[int, str], is_stale: bool) -> bytes:
+        book, column = self._book, self._column
+        cells = dict(filled)
+        if column.number == len(book.headings):
+            cells = {book.top: column.heading, **dict.fromkeys(book.people, ""), **filled}
+        rows = dict(enumerate(book.rows))
+        for number, text in cells.items():
+            rows[number] = rows[number].with_cell(column.number, text, book.separator)
+        # These systems import every cell that differs from theirs, so an old cell undoes a change.
+        if book.system in ASSIGNMENT_HEADINGS:
+            kept = sorted({*book.identity, *book.columns(_REQUIRED), column.number})
+            left_out = book.people.keys() - filled.keys() if is_stale else ()
+            rows = {
+                number: row.only(kept) if number >= book.top else row
+                for number, row in rows.items()
+                if number not in left_out
+            }
+        return join_rows(list(rows.values()), book.separator).encode(book.encoding)
 
-    def _check_matches(self, students: Sequence[Student]) -> None:
-        matched = {number for rows in self._rows_of.values() for number in rows}
-        garbled = any(_UNDECODED.search(self._name(n)) for n in self._people if n not in matched)
-        if garbled and len(self._rows_of) < len(students):
-            raise ValueError(f"the names in {self._path} cannot be read: save it as CSV UTF-8")
-        if students and not self._rows_of:
-            first = f"such as {self._label(self._people[0])!r}" if self._people else "it has none"
-            raise ValueError(
-                f"no row of {self._path} ({first}) has the id or name of any student, "
-                f"such as {students[0].name!r} with the id {students[0].id}"
-            )
+    def _remarks_on_rows(self) -> list[str]:
+        matches = [match for team in self._matches.values() for match in team]
+        claimed = {row for match in matches for row in match.rows}
+        absent = [person.label for row, person in self._book.people.items() if row not in claimed]
+        sure = [match for match in matches if not match.doubt]
+        guessed = [self._name(match) for match in sure if match.by_name_alone]
+        remarks = []
+        if absent:
+            listed = "; ".join(absent)
+            remarks.append(f"These rows have no submission, and are left as they were: {listed}")
+        if guessed and len(guessed) == len(sure):
+            remarks.append("The roster and the download share no ids, so names alone were matched.")
+        elif guessed:
+            remarks.append(f"These rows were matched by name alone: {'; '.join(guessed)}")
+        return remarks
+
+    def _advice(self, filled: Mapping[int, str], others: list[_Marks]) -> list[str]:
+        """Say what may go wrong if one of the `others` from this export has been imported."""
+        book = self._book
+        if others and book.system in ASSIGNMENT_HEADINGS:
+            return [
+                f"{book.path.name} was used for an earlier upload, so upload.csv has only the rows "
+                f"that were filled. If you have changed any of those in {book.system.title()} "
+                "since, export the gradebook again and mark again, so that your changes are kept."
+            ]
+        changed = [
+            book.people[row].label
+            for row, mark in filled.items()
+            if any(earlier.get(book.key(row), mark) != mark for earlier in others)
+        ]
+        if changed and book.system == "moodle":
+            return [
+                "Moodle skips a grade that was changed after the worksheet was exported. If you "
+                "imported an earlier upload.csv, export the worksheet again and mark again, or "
+                f"these will keep their old marks: {'; '.join(changed)}"
+            ]
+        return []
+
+    def _remark_on_column(self, out_of: float) -> str:
+        where = f"upload.csv has the marks under {self._column.heading!r}"
+        if self._column.most:
+            return f"{where}, out of {self._column.most:g}."
+        return f"{where}. The roster states no maximum, so they are raw scores, out of {out_of:g}."
 
 
-def _read(path: Path) -> tuple[str, list[Row], int]:
-    """Return a roster's separator, its rows, and the number of the one with the headings."""
-    with open(path, "rb") as file:
-        data = file.read((MAX_MEGABYTES << 20) + 1)
-    if len(data) > MAX_MEGABYTES << 20:
-        raise ValueError(f"{path} is too large: a roster may have {MAX_MEGABYTES} MB")
-    if b"\0" in data:  # As in a workbook, or in UTF-16.
-        raise ValueError(f"{path} is not a CSV file in UTF-8: save it as CSV UTF-8")
-    text = data.decode(errors="surrogateescape")  # Whatever is not UTF-8 is written back as it was.
-    headers = []
-    for separator in SEPARATORS:
-        rows = list(itertools.islice(split_rows(text, separator), _HEADER_WITHIN))
-        for number, row in enumerate(rows):
-            if known := _known_headings(row) + (_participant_column(rows[number:]) is not None):
-                headers.append((known, -number, len(row.cells), separator))
-    if not headers:
-        raise ValueError(
-            f"{path} has no column of students: it needs a heading such as "
-            "ID, Identifier, Email, Username, Student or Name"
-        )
-    _, top, _, separator = max(headers, key=lambda header: header[:3])
-    return separator, list(split_rows(text, separator)), -top
+def _own_rows(matches: list[Match]) -> list[int]:
+    return [row for match in matches if not match.doubt for row in sorted(match.rows)]
 
 
-def _known_headings(row: Row) -> int:
-    patterns = (_ID, _NAME, _FIRST_NAME, _LAST_NAME)
-    return sum(any(p.fullmatch(folded(cell.text)) for p in patterns) for cell in row.cells)
+def _written(mark: float, point: str = ".") -> str:
+    return f"{mark:.2f}".rstrip("0").rstrip(".").replace(".", point)
 
 
-def _participant_column(rows: list[Row]) -> int | None:
-    """Find Moodle's "Participant 12" under the first of the rows, in the teacher's language."""
-    headings = rows[0]
-    first = next((row for row in rows[1:] if any(cell.text for cell in row.cells)), headings)
-    for column, cell in enumerate(first.cells):
-        if first is not headings and re.fullmatch(r"participant\d+", folded(cell.text)):
-            return column
-    is_wide = len(headings.cells) > 6 and all(cell.text for cell in headings.cells)
-    numbered = [bool(_PARTICIPANT.fullmatch(row.text(0))) for row in (headings, first)]
-    return 0 if is_wide and numbered == [False, True] else None
-
-
-def _is_points(row: Row) -> bool:
-    return any(cell.text.casefold() == "points possible" for cell in row.cells)
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+def _all_but(book: Gradebook, column: int) -> list[list[str]]:
+    others = [n for n in range(len(book.headings)) if n != column]
+    return [book.cells(n) for n in others]

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+MAX_MEGABYTES = 10
 SEPARATORS = ",;\t|"
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # How .xlsx and .ods begin, and a true .xls.
 
 
 class Cell(NamedTuple):
@@ -17,7 +22,7 @@ class Cell(NamedTuple):
     @property
     def text(self) -> str:
         """What the cell says, without quotes or the space around it."""
-        text = self.raw.strip("\ufeff \t\xa0")
+        text = self.raw.strip(" \t\xa0")
         if len(text) > 1 and text[0] == text[-1] == '"':
             text = text[1:-1].replace('""', '"')
         return text.strip()
@@ -41,10 +46,43 @@ class Row(NamedTuple):
         cells[column] = Cell(text)
         return Row(cells, self.end)
 
+    def only(self, columns: list[int]) -> Row:
+        """Return the row without its other cells."""
+        return Row([self.cells[n] for n in columns if n < len(self.cells)], self.end)
+
+
+def read_text(path: Path) -> tuple[str, str]:
+    """Return a CSV file's text, and the encoding in which to write it back."""
+    from charset_normalizer import from_bytes
+
+    try:
+        with open(path, "rb") as file:
+            data = file.read((MAX_MEGABYTES << 20) + 1)
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
+    if data.startswith(_WORKBOOKS):
+        raise ValueError(f"{path} is a workbook or a zip, not a CSV file: save it as CSV UTF-8")
+    if len(data) > MAX_MEGABYTES << 20:
+        raise ValueError(f"{path} is too large: a roster may have {MAX_MEGABYTES} MB")
+    # A list of names is not prose, and is misjudged by its letters. With a sample of one byte,
+    # all that counts is the byte-order mark and whether the whole file decodes.
+    found = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if found is None or "\0" in str(found):
+        raise ValueError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV UTF-8"
+        )
+    return str(found), "utf_8_sig" if found.bom and found.encoding == "utf_8" else found.encoding
+
 
 def split_rows(text: str, separator: str) -> Iterator[Row]:
     """Yield a CSV's rows. The `csv` module would forget how each cell was quoted."""
-    quoted = r'\ufeff? *"[^"]*(?:""[^"]*)*" *'
+    quoted = r' *"[^"]*(?:""[^"]*)*" *'
     cell = re.compile(rf"({quoted}|[^{separator}\r\n]*)([{separator}]|\r\n|\r|\n|\Z)")
     cells = []
     for found in cell.finditer(text):
@@ -57,3 +95,10 @@ def split_rows(text: str, separator: str) -> Iterator[Row]:
 def join_rows(rows: list[Row], separator: str) -> str:
     """Return the text that `split_rows` read."""
     return "".join(separator.join(cell.raw for cell in row.cells) + row.end for row in rows)
+
+
+def number_in(text: str) -> float | None:
+    """Return the number that a cell holds, with either decimal sign."""
+    text = unicodedata.normalize("NFKC", text).replace(",", ".")
+    text = re.sub(r"\.(?=\d{3}\.)", "", text)  # As in 1,000.00.
+    return float(text) if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", text) else None
