@@ -7,8 +7,8 @@ import re
 
 from linkstone import HexState
 from linkstone._bots.gtp_lines import read_lines
-from linkstone._bots.sources import make_seat
 from linkstone._formats.gtp_server import GtpServer
+from linkstone._submissions.loader import make_seat
 
 from .choices import Choices, as_bytes
 

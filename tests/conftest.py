@@ -41,6 +41,6 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     """Run as from a plain shell in `tmp_path`, and forget the folders of the bot files after."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr("linkstone._bots.files._bot_folders", [])
+    monkeypatch.setattr("linkstone._submissions.modules._bot_folders", [])
     for name in ("FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)

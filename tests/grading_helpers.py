@@ -1,5 +1,6 @@
 """Rubrics and submissions for the tests of marking."""
 
+import csv
 import json
 import textwrap
 from pathlib import Path
@@ -64,3 +65,16 @@ def scores(grade):
 def counting(source, log):
     """Return a bot's file that adds a byte to `log` whenever it is loaded."""
     return f"open({str(log)!r}, 'a').write('.')\n{textwrap.dedent(source)}"
+
+
+def run(options="", where="class", status=0):
+    return command(f"grade-class {where} --rubric rubric.toml --out out {options}", status)
+
+
+def marks():
+    with open("out/marks.csv", encoding="utf-8-sig", newline="") as file:
+        return {row["id"]: row for row in csv.DictReader(file)}
+
+
+def page(student):
+    return Path("out", "feedback", f"{student}.html").read_text(encoding="utf-8")

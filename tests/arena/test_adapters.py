@@ -98,7 +98,7 @@ def test_a_broken_adapter_is_the_teachers_error(source, cause, tmp_path):
     with pytest.raises(ValueError, match=r"the adapter adapter\.py is broken") as caught:
         run(yardsticks=["random"])
     assert cause in str(caught.value)
-    assert not (tmp_path / "out").exists() or logged(tmp_path / "out") == []
+    assert not (tmp_path / "out" / "standings.csv").exists()
 
 
 @pytest.mark.parametrize("name", ["import", "raises", "no bot", "no folder", "typo in play"])

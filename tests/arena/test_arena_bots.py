@@ -10,6 +10,7 @@ from contextlib import ExitStack
 
 import pytest
 from arena_helpers import AMPLE, alive, hosts, wait_for, write
+from class_helpers import STORE
 from linkstone import Connect4
 from linkstone._arena.arena import Arena
 from linkstone._arena.jobs import Limits
@@ -54,7 +55,10 @@ class Referee:
 
 @pytest.fixture(scope="module")
 def runners():
-    with open_runner(1, None) as default, open_runner(1, None) as spawning:
+    with (
+        open_runner(1, None, STORE) as default,
+        open_runner(1, None, STORE) as spawning,
+    ):
         yield {"default": default, "spawning": spawning}
     assert hosts() == []
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from linkstone import Connect4, ExpertBot, GameBoard, GameOverError, analyze, match, play
-from linkstone._bots.sources import make_seat
+from linkstone._submissions.loader import make_seat
 from models import STARTS
 from patience import AMPLE
 

@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from linkstone import Connect4, GameOverError, GtpBot, HexState, InvalidMoveError, match, play
 from linkstone._bots.limit import checked_limit
-from linkstone._bots.sources import make_seat
 from linkstone._cli import app
 from linkstone._formats.gtp_server import GtpServer
+from linkstone._submissions.loader import make_seat
 from python_games import Nim, first, last
 from typer.testing import CliRunner
 

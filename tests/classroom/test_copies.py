@@ -1,7 +1,9 @@
 """Submissions that are the same but for names, comments and layout are found, and no others."""
 
 import pytest
-from linkstone._classroom.copies import find_copies
+from class_helpers import STORE
+from linkstone._classroom.copies import find_copies, shape_of
+from linkstone._submissions.submission import Submission
 
 ORIGINAL = {
     "bot.py": """
@@ -55,12 +57,11 @@ def agent(s):
 
 
 def copies(**submissions):
-    return find_copies(
-        {
-            name: {path: text.encode() for path, text in files.items()}
-            for name, files in submissions.items()
-        }
-    )
+    shapes = {}
+    for name, files in submissions.items():
+        stored = {path: STORE.add([text.encode()]) for path, text in files.items()}
+        shapes[name] = shape_of(Submission(stored))
+    return find_copies(shapes)
 
 
 def test_a_disguise_is_seen_through():

@@ -9,14 +9,11 @@ from pathlib import PureWindowsPath
 
 import pytest
 from arena_helpers import AMPLE, logged, write
-from class_helpers import contents, notebook, plays, zipped
+from class_helpers import STORE, contents, notebook, plays, read, students, tarred, texts, zipped
 from linkstone import Connect4, tournament
 from linkstone._classroom import download
-from linkstone._classroom.download import open_class
 from linkstone._cli import app
-from linkstone._submissions import unpacking
-from linkstone._submissions.files import SubmissionError
-from linkstone._submissions.submission import read_submission
+from linkstone._submissions import archives
 from typer.testing import CliRunner
 
 A, B, C = plays(0), plays(1), plays(-1)
@@ -87,8 +84,8 @@ def as_zip(tmp_path, files):
 
 
 def facts(path, layout=None):
-    with open_class(path, layout) as found:
-        return found.layout, [(s.name, s.id, s.late) for s in found.students], found.skipped
+    found = download.read_class(path, STORE, layout)
+    return found.layout, [(s.name, s.id, s.late) for s in found.students], found.skipped
 
 
 def test_canvas(downloaded):
@@ -104,14 +101,14 @@ def test_canvas(downloaded):
             ("kimkim (106)", "106", False),
             ("kimkim (107)", "107", False),
         ],
-        {"notes.txt": "it is not named as Canvas names a student's work"},
+        {"notes.txt": "it is not named as a student's work is in a download from Canvas"},
     )
     assert contents(path) == {
         "archerada": {"bot.py": USES_HELPER, "helper.py": HELPER},
         "bakerben": {"bot.py": B},
         "chencleo": PACKAGE,
         "diazdana": "it holds no Python file, only essay.pdf",
-        "elieli": {"My Work.py": C},
+        "elieli": {"My Work.ipynb": f"%pip install linkstone\n{C}1 / 0\n"},
         "kimkim (106)": {"bot.py": A},
         "kimkim (107)": "bot.zip cannot be opened: it is damaged, or is no zip file",
     }
@@ -138,6 +135,7 @@ def test_canvas_s_rarer_names(downloaded):
             "net-1.npy": "1",
             "net-2.npy": "2",
             "book.bin": "3",
+            "book-1.bin": "3",
         },
         "linklee": "it holds no Python file, only link.html",
     }
@@ -216,15 +214,16 @@ def test_plain(downloaded):
         "ada": {"ada.py": USES_HELPER, "helper.py": HELPER},
         "kaggle": {"kaggle.py": files["kaggle.py"]},
         "student-1": {"bot.py": A},
-        "student-2": {"work.py": B},
+        "student-2": {"work.ipynb": B},
         "cleo": {"cleo/bot.py": C},
-        "dana": {"dana.py": A},
+        "dana": {"dana.ipynb": A},
+        "eli": "eli.zip cannot be opened: it is damaged, or is no zip file",
+        "plots": {"plots.ipynb": "print(1)\n"},
     }
+    notes = students(path)["ada"].submission.notes
+    assert notes == ["ada.ipynb is left out: ada.py is taken in its place."]
     assert facts(path)[2] == {
-        "ada.ipynb": "ada.py is taken in its place",
-        "eli.zip": "eli.zip cannot be opened: it is damaged, or is no zip file",
-        "helper.py": "it defines no bot, and serves others as a helper",
-        "plots.ipynb": "plots.ipynb defines no bot: it needs a function bot(state)",
+        "helper.py": "it defines no bot, and serves ada.py as a helper",
         "stray.py": "it defines no bot(state), and seems to be a helper that no bot here imports",
     }
 
@@ -234,7 +233,7 @@ def test_a_search_with_no_bot_around_it_is_a_submission(downloaded):
     files = {"ada.py": search + HELPER, "ben.ipynb": notebook(search, "minimax(1, 2, 3, 4)")}
     assert contents(downloaded(files)) == {
         "ada": {"ada.py": search + HELPER},
-        "ben": {"ben.py": search},
+        "ben": {"ben.ipynb": search + "minimax(1, 2, 3, 4)\n"},
     }
 
 
@@ -244,10 +243,12 @@ def test_numbered_folders_are_no_repositories(downloaded):
 
 def test_a_wrong_layout_is_refused(downloaded):
     path = downloaded({"ada.py": A, "ben.py": B})
-    with pytest.raises(ValueError, match=r"named as Moodle does it: the first entry is ada\.py"):
+    with pytest.raises(
+        ValueError, match=r"as in a download from Moodle: the first entry is ada\.py"
+    ):
         facts(path, "moodle")
-    with pytest.raises(ValueError, match=r"one of canvas, moodle, .*, not 'blackboard'"):
-        facts(path, "blackboard")
+    with pytest.raises(ValueError, match=r"one of canvas, moodle, .*, not 'sakai'"):
+        facts(path, "sakai")
 
 
 def test_for_an_adapter_a_submission_needs_no_python(downloaded):
@@ -257,7 +258,7 @@ def test_for_an_adapter_a_submission_needs_no_python(downloaded):
         "cleo_3_13_essay.pdf": "",
     }
     assert contents(downloaded(files), whole=True) == {
-        "ada": {"Bot.java": "a"},
+        "ada": {"Bot.java": "a", "Bot-1.java": "a"},
         "ben": {"Bot.java": "b", "lib/x.jar": "c"},
         "cleo": "it holds no program, only essay.pdf",
     }
@@ -298,10 +299,10 @@ BAD_ARCHIVES = {
     "absolute": (lambda: zipped({"bot.py": A, "/out.py": ""}), "leads out"),
     "drive": (lambda: zipped({"bot.py": A, "C:/out.py": ""}), "leads out"),
     "deep": (lambda: zipped({"a/" * 2000 + "bot.py": A}), "32 folders deep"),
-    "long": (lambda: zipped({"a" * 5000 + ".py": A}), "cannot be read"),
-    "file and folder": (lambda: zipped({"a.py": A, "a.py/b.py": A}), "cannot be read"),
+    "long": (lambda: zipped({"a" * 5000 + ".py": A}), "too long"),
+    "file and folder": (lambda: zipped({"a.py": A, "a.py/b.py": A}), "both a file and a folder"),
     "nested": (lambda: nested(4), "nested 3 deep"),
-    "many zips": (lambda: zipped({f"{n}.zip": nested(1) for n in range(30)}), "20 zips"),
+    "many zips": (lambda: zipped({f"{n}.zip": nested(1) for n in range(30)}), "20 archives"),
     "many files": (lambda: zipped({f"{n}.py": "" for n in range(2001)}), "too large"),
     "large": (lambda: with_header_field(nested(1), 24, "<I", 1 << 31), "too large"),
     "lies": (lambda: with_header_field(zipped({"a.py": "#" * 10**6}), 24, "<I", 9), "Bad CRC"),
@@ -324,27 +325,25 @@ def test_a_bad_archive_costs_its_author_alone(tmp_path, monkeypatch, kind):
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == [path]
 
 
-def test_damage_anywhere_in_a_zip_is_a_reason_and_no_crash(tmp_path):
-    good = zipped({"bot.py": A, "é/helper.py": HELPER})
+@pytest.mark.parametrize(("pack", "name"), [(zipped, "a.zip"), (tarred, "a.tar.gz")])
+def test_damage_anywhere_in_an_archive_is_a_reason_and_no_crash(pack, name, tmp_path):
+    good = pack({"bot.py": A, "é/helper.py": HELPER})
     refused = 0
     for place in range(len(good)):
         damaged = bytearray(good)
         damaged[place] ^= 0xFF
-        (tmp_path / "a.zip").write_bytes(damaged)
-        try:
-            assert set(read_submission(tmp_path / "a.zip").files.values()) <= {
-                A.encode(),
-                HELPER.encode(),
-            }
-        except SubmissionError:
-            refused += 1
+        (tmp_path / name).write_bytes(damaged)
+        found = read(tmp_path / name)
+        assert set(texts(found).values()) <= {A, HELPER}
+        refused += bool(found.problem)
     assert refused > 100
 
 
 def test_a_path_that_leads_out_of_the_class_s_zip_is_not_written(tmp_path):
     path = as_zip(tmp_path, {"ada.py": A, "../x.py": B, "ben/../../y.py": B, "ben/bot.py": B})
     _, students, skipped = facts(path)
-    assert (students, sorted(skipped)) == ([("ada", "ada", None)], ["../x.py", "ben"])
+    assert ([name for name, *_ in students], list(skipped)) == (["ada", "ben"], ["../x.py"])
+    assert "leads out of its folder" in contents(path)["ben"]
 
 
 @pytest.mark.posix_only("making links needs a privilege")
@@ -365,8 +364,7 @@ def test_a_vast_index_is_refused_before_it_is_parsed(tmp_path, monkeypatch):
     vast = data[:start] + index + data[end : end + 12] + struct.pack("<IIH", len(index), start, 0)
     path = write(tmp_path, {"a.zip": vast}) / "a.zip"
     monkeypatch.setattr(zipfile, "ZipInfo", None)
-    with pytest.raises(SubmissionError, match=f"the limit is {unpacking.MAX_ZIP_ENTRIES:,}"):
-        read_submission(path)
+    assert f"the limit is {archives.MAX_ENTRIES:,}" in read(path).problem
 
 
 @pytest.mark.parametrize(
@@ -374,7 +372,7 @@ def test_a_vast_index_is_refused_before_it_is_parsed(tmp_path, monkeypatch):
     [
         ("MAX_CLASS_ENTRIES", {"a.py": A, "b.py": A}, "too many files"),
         ("MAX_SUBMISSIONS", {"a.py": A, "b.py": A}, "a class may have 1 entries"),
-        ("MAX_CLASS_MEGABYTES", {"a.py": "#" * 10**6, "b.py": "#" * 10**6}, "too large"),
+        ("MAX_CLASS_MEGABYTES", {"a.py": "#" * 10**6, "b.py": " " * 10**6}, "too large"),
         ("MAX_CLASS_MEGABYTES", {"a_1_1_a.zip": zipped({"a.py": "#" * 2**21})}, "too large"),
     ],
     ids=["entries", "submissions", "size", "size within zips"],
@@ -439,22 +437,22 @@ def test_utf_8_names_need_no_flag(tmp_path):
     ],
 )
 def test_the_main_file_and_where_it_imports_from(tmp_path, files, main, root):
-    found = read_submission(write(tmp_path, files))
+    found = read(write(tmp_path, files))
     assert (found.main, found.import_root, found.looks_like_class) == (main, root, False)
 
 
 def test_a_class_that_is_read_as_one_submission_shows(tmp_path):
-    found = read_submission(write(tmp_path / "a", {"ada.py": A, "dana/bot.py": B}))
-    assert (found.main, found.other_bots) == ("ada.py", ("dana/bot.py",))
+    found = read(write(tmp_path / "a", {"ada.py": A, "dana/bot.py": B}))
+    assert (found.main, found.other_files) == ("ada.py", ["dana/bot.py"])
     assert found.looks_like_class
-    found = read_submission(write(tmp_path / "b", {"bot.py": A, "old/bot.py": B, "v1.py": C}))
+    found = read(write(tmp_path / "b", {"bot.py": A, "old/bot.py": B, "v1.py": C}))
     assert not found.looks_like_class
 
 
 def test_digests_are_those_that_logs_already_hold(tmp_path):
     write(tmp_path, {"ada.py": USES_HELPER, "helper.py": HELPER})
     write(tmp_path / "cleo", {**PACKAGE, "notes.ipynb": notebook(A), "old.zip": b"x"})
-    digests = [read_submission(tmp_path / name).digest() for name in ("ada.py", "cleo")]
+    digests = [read(tmp_path / name).digest for name in ("ada.py", "cleo")]
     assert digests == ["30afbc01a679cd5b", "760f6f5a6f73de78"]
 
 
@@ -484,16 +482,104 @@ def test_a_subclass_of_bot_plays_from_a_package_or_a_notebook(tmp_path):
     assert "forfeit" not in record.info
 
 
-def test_the_command_reads_a_folder_as_plain_and_mentions_the_layout(tmp_path):
-    folder = str(write(tmp_path / "class", {"ada_1_11_bot.py": A}))
+def test_a_tournament_tells_a_folder_s_layout_as_it_does_a_zip_s(tmp_path):
+    files = {"ada_1_11_bot.py": USES_HELPER, "ada_1_12_helper.py": HELPER}
     options = ["random", "--games", "1", "--seconds", str(AMPLE)]
-    plain = CliRunner().invoke(app, ["tournament", folder, *options])
-    assert "ada_1_11_bot" in plain.stdout
-    assert "add --layout canvas" in plain.stderr
-    for arguments in [[folder, "--layout", "canvas"], [str(as_zip(tmp_path, {"ada_1_1_a.py": A}))]]:
-        result = CliRunner().invoke(app, ["tournament", *arguments, *options])
-        assert "\nada " in result.stdout
-        assert "--layout" not in result.stderr
+    for source in write(tmp_path / "class", files), as_zip(tmp_path, files):
+        result = CliRunner().invoke(app, ["tournament", str(source), *options])
+        assert ("\nada " in result.stdout, "helper" in result.stdout) == (True, False)
+        assert "as a download from Canvas (--layout canvas)" in result.stderr
+
+
+def test_a_number_that_everybody_has_is_no_canvas_id(downloaded):
+    path = downloaded({"archer_2026_001_bot.py": A, "baker_2026_002_bot.py": B})
+    assert (facts(path)[0], len(facts(path)[1])) == ("plain", 2)
+    assert contents(path, "canvas") == {"archer": {"bot.py": A}, "baker": {"bot.py": B}}
+
+
+@pytest.mark.parametrize(
+    ("name", "owner", "file"),
+    [
+        ("lab_2_103_9002_bot.py", ("lab_2", "103", False), "bot.py"),
+        ("lab_2_LATE_103_9002_bot.py", ("lab_2", "103", True), "bot.py"),
+        ("lab_2_103_9002_1_bot.py", ("lab_2", "103", False), "1_bot.py"),
+        ("team1_101_9001_bot.py", ("team1", "101", False), "bot.py"),
+        ("ada_101_9001_20441_bot.py", ("ada", "101", False), "20441_bot.py"),
+        ("ada_42_9001_2_bot.py", ("ada", "42", False), "2_bot.py"),
+        ("ada_42_9001_bot (2)-1.py", ("ada", "42", False), "bot.py"),
+        ("ada_42_9001_bot-3f2a9c1e-77aa-4c0e-9d1b-5e6f7a8b9c0d.py", ("ada", "42", False), "bot.py"),
+    ],
+)
+def test_whose_a_canvas_file_is(tmp_path, name, owner, file):
+    path = as_zip(tmp_path, {name: A})
+    assert (facts(path)[1], contents(path)) == ([owner], {owner[0]: {file: A}})
+
+
+def test_canvas_s_data_files_open_under_the_names_that_their_authors_gave(tmp_path):
+    sent = ["bot.py", "net-1.weights.h5", "layer-1.txt", "layer-2.txt", "table-7-1.txt"]
+    files = {f"ada_101_{9000 + n}_{name}": f"#{n}" for n, name in enumerate(sent)}
+    found = contents(as_zip(tmp_path, files))["ada"]
+    meant = ["bot.py", "net.weights.h5", "layer-1.txt", "layer-2.txt", "table-7.txt"]
+    assert [found[name] for name in meant] == ["#0", "#1", "#2", "#3", "#4"]
+    assert "layer.txt" not in found
+
+
+def test_blackboard(downloaded):
+    files = {
+        "Lab_2_i_voss_attempt_2026-10-01-10-00-00.txt": "Name: Ina Voss (i_voss)\n",
+        "Lab_2_i_voss_attempt_2026-10-01-10-00-00_bot.py": A,
+        "Lab_2_i_voss_attempt_2026-10-01-10-00-00_old.py": A,
+        "Lab_2_i_voss_attempt_2026-10-02-09-00-00_bot.py": USES_HELPER,
+        "Lab_2_i_voss_attempt_2026-10-02-09-00-00_helper.py": HELPER,
+        "Lab_2_20442_attempt_2026-10-02-09-30-00_my_bot.py": B,
+        "Lab_2_pia_attempt_2026-10-02-09-31-00.txt": "Name: Pia Kranz (pia)\n",
+    }
+    path = downloaded(files)
+    people = [("20442", "20442", None), ("Ina Voss", "i_voss", None), ("Pia Kranz", "pia", None)]
+    assert facts(path) == ("blackboard", people, {})
+    assert contents(path) == {
+        "20442": {"my_bot.py": B},
+        "Ina Voss": {"bot.py": USES_HELPER, "helper.py": HELPER},
+        "Pia Kranz": "it holds no file",
+    }
+    assert "a later attempt counts" in students(path)["Ina Voss"].submission.notes[0]
+
+
+@pytest.mark.parametrize("joint", ["/", " - "])
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Oct 1, 2026 926 PM", "Oct 2, 2026 1005 AM"),
+        ("Sep 30, 2026 926 PM", "Oct 10, 2026 926 PM"),
+        ("Oct 1, 2026 1205 AM", "Oct 1, 2026 905 AM"),
+        ("Oct 1, 2026 1159 AM", "Oct 1, 2026 100 PM"),
+        ("9 October 2026 2126", "10 October 2026 0800"),
+    ],
+)
+def test_brightspace(tmp_path, joint, earlier, later):
+    files = {
+        "index.html": "",
+        f"51001-88123 - Ina Voss-Lenz - {earlier}{joint}bot.py": A,
+        f"51001-88123 - Ina Voss-Lenz - {later}{joint}bot.py": B,
+        f"51002-88123 - Olaf Brandt - {later}{joint}my - bot.py": C,
+    }
+    path = as_zip(tmp_path, files)
+    assert (facts(path)[0], facts(path)[2]) == ("brightspace", {})
+    assert contents(path) == {"Ina Voss-Lenz": {"bot.py": B}, "Olaf Brandt": {"my - bot.py": C}}
+
+
+def test_a_mistyped_id_makes_nobody_s_work_another_s_attempt(downloaded):
+    person = "submission_{}:\n  :submitters:\n  - :name: {}\n    :sid: '7'\n"
+    metadata = person.format(1, "Ada") + person.format(2, "Ben")
+    files = {"submission_1/a.py": A, "submission_2/a.py": B, "submission_metadata.yml": metadata}
+    assert contents(downloaded(files)) == {"Ada": {"a.py": A}, "Ben": {"a.py": B}}
+
+
+def test_a_zip_with_one_student_s_folder_is_no_class_of_their_files(tmp_path):
+    files = {"bot.py": USES_HELPER, "helper.py": HELPER, "draft.py": A}
+    assert contents(as_zip(tmp_path, {f"ada/{n}": code for n, code in files.items()})) == {
+        "ada": files
+    }
 
 
 def test_the_results_are_no_part_of_a_bot(tmp_path):
@@ -522,4 +608,4 @@ def test_the_last_heir_plays_however_it_imports_its_parent(imports, parent, tmp_
     files["parts/deep.py" if "parts" in imports else "base.py"] = base
     if "middle" in imports:
         files["middle.py"] = "from base import Base\nclass Middle(Base): ..."
-    assert read_submission(write(tmp_path, files)).main == "player.py"
+    assert read(write(tmp_path, files)).main == "player.py"

@@ -1,6 +1,5 @@
 """`linkstone grade-class`: the sheets, the students' pages, and resuming."""
 
-import csv
 import html
 import json
 import shutil
@@ -17,9 +16,11 @@ from grading_helpers import (
     LEFTMOST,
     MINIMAX,
     TWO_POSITIONS,
-    command,
     counting,
+    marks,
+    page,
     rubric,
+    run,
 )
 from linkstone import Connect4, GameBoard, HexState, Record, Solver, grade, match, review
 from linkstone._grading.losses import find_turning_point
@@ -32,19 +33,6 @@ ROSTER = (
     "Student,ID,Homework (7),Quiz (8)\r\n    Points Possible,,5,9\r\n"
     '"Archer, Ada",101,,1\r\n"Baker, Ben",102,,2\r\n"Cole, Cy",103,,3\r\n"Dee, Di",104,,4\r\n'
 )
-
-
-def run(options="", where="class", status=0):
-    return command(f"grade-class {where} --rubric rubric.toml --out out {options}", status)
-
-
-def marks():
-    with open("out/marks.csv", encoding="utf-8-sig", newline="") as file:
-        return {row["id"]: row for row in csv.DictReader(file)}
-
-
-def page(student):
-    return Path("out", "feedback", f"{student}.html").read_text(encoding="utf-8")
 
 
 def test_a_download_becomes_a_gradebook(tmp_path):
@@ -60,21 +48,24 @@ def test_a_download_becomes_a_gradebook(tmp_path):
     rows = [list(row.values()) for row in marks().values()]
     assert list(marks()["101"]) == [
         *("id", "name", "score", "A", "Score (part)"),
-        *("late", "used", "same_as", "forfeits", "problem"),
+        *("late", "used", "same_as", "forfeits", "problem", "marked"),
     ]
-    assert [row[:-1] for row in rows] == [
+    assert [row[:-2] for row in rows] == [
         ["101", "Archer, Ada", "10.0", "10.0", "0.0", "no", "", "102", "0"],
         ["102", "Baker, Ben", "10.0", "10.0", "0.0", "yes", "", "101", "0"],
         ["103", "Cole, Cy", "0.0", "0.0", "0.0", "no", "", "", "0"],
         ["999", "strayed", "15.0", "5.0", "10.0", "no", "", "", "0"],
     ]
-    assert "bot.zip cannot be opened" in rows[2][-1]
+    assert "bot.zip cannot be opened" in rows[2][-2]
+    assert [row[-1] for row in rows] == ["bot.py: bot", "mine.py: bot", "", "bot.py: bot"]
     assert "bot.zip cannot be opened" in page("103")
-    filled = ROSTER.replace("101,,", "101,2.5,").replace("102,,", "102,2.5,")
-    assert Path("out/upload.csv").read_bytes() == filled.replace("103,,", "103,0,").encode()
+    assert Path("out/upload.csv").read_bytes() == (
+        b'Student,ID,Homework (7)\r\n    Points Possible,,5\r\n"Archer, Ada",101,2.5\r\n'
+        b'"Baker, Ben",102,2.5\r\n"Cole, Cy",103,0\r\n"Dee, Di",104,\r\n'
+    )
     assert "Marked 4 submissions. Out of 20 points, the lowest has 0," in printed
     assert "left as they were: Dee, Di" in printed
-    assert "enter their marks yourself: strayed" in printed
+    assert "strayed: the mark 3.75 was not entered" in printed
     assert not any(word in page("101") for word in ("Baker", "baker", "strayed", "# mine"))
 
 
@@ -130,8 +121,10 @@ def test_the_stored_outcomes_of_version_1_are_read(tmp_path):
     stored = ROOT / "tests" / "fixtures" / "outcomes-v1.jsonl"
     Path("out").mkdir()
     shutil.copy(stored, "out/outcomes.jsonl")
+    # The answers to positions hold. That release had other opponents and checks.
+    assert "2 games and questions are done, and 3 are left" in run()
+    assert Path("out/outcomes.jsonl").read_bytes().startswith(stored.read_bytes())
     assert "5 games and questions are done, and 0 are left" in run()
-    assert Path("out/outcomes.jsonl").read_bytes() == stored.read_bytes()
     assert marks()["ada"]["score"] == "15.0"
     for line, message in ('{"version":2}', "has version 2"), ("[]", "line 1 is damaged"):
         Path("out/outcomes.jsonl").write_text(line + "\n")
@@ -202,7 +195,7 @@ def test_a_class_keeps_its_adapter_variant_and_clock(tmp_path):
         ("--roster roster.csv", "class", "give --column"),
         ("--roster out/upload.csv", "class", "would be overwritten"),
         ("--out class", "class", "the class itself"),
-        ("--layout blackboard", "class", "layout must be"),
+        ("--layout sakai", "class", "layout must be"),
     ],
 )
 def test_bad_usage_marks_nothing(options, where, message, tmp_path):

@@ -13,7 +13,8 @@ import psutil
 import pytest
 from arena_helpers import write
 from linkstone._cli import app
-from linkstone.kaggle._bundle import archive, engine, trial
+from linkstone._submissions.files import write_files
+from linkstone.kaggle._bundle import engine, trial
 from peers import kaggle_environments
 from typer.testing import CliRunner
 
@@ -115,7 +116,7 @@ def test_a_bundle_wins_on_kaggle(kind, native, tmp_path):
     assert result.exit_code == 0, result.output
     assert "Not tried" not in result.output
     assert own_files() == {"main.py", main.replace("main", "my_main"), "engine.py", "depth.txt"}
-    archive.write_files(tmp_path / "agent", members())
+    write_files(tmp_path / "agent", members())
     command = [sys.executable, "-c", EPISODES, tmp_path / "agent" / "main.py"]
     printed = subprocess.check_output(command, env={**os.environ, "PYTHONPATH": str(TESTS)})
     seats, used = json.loads(printed.splitlines()[-1])

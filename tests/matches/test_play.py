@@ -16,7 +16,7 @@ from linkstone import (
     Record,
     play,
 )
-from linkstone._bots.sources import make_seat
+from linkstone._submissions.loader import make_seat
 from python_games import Labelled, Nim, NoCentre, first, last, scripted
 
 STARTS = [Connect4(), GameBoard(5, 4, 3, "XO#"), GameBoardMem(8, 9, 5), HexState(4, swap=True)]

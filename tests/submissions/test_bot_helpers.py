@@ -4,10 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from arena_helpers import AMPLE, write
+from class_helpers import read, students
 from linkstone import Connect4, play, tournament
-from linkstone._arena.submissions import pack_submission
-from linkstone._bots.sources import make_seat
-from linkstone._classroom.plain import read_plain
+from linkstone._submissions.loader import make_seat
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
@@ -26,8 +25,8 @@ def test_helpers_of_one_name_that_are_imported_in_play_stay_apart(tmp_path):
 def test_a_classmate_s_name_in_a_string_makes_no_helper(tmp_path):
     ada = 'RIVAL = "bob"\ndef bot(state):\n    return 0\n'
     write(tmp_path, {"ada.py": ada, "bob/main.py": "def choose(state):\n    return 1\n"})
-    assert list(read_plain(tmp_path).submissions) == ["ada", "bob"]
-    assert list(pack_submission(tmp_path / "ada.py").files) == ["ada.py"]
+    assert list(students(tmp_path)) == ["ada", "bob"]
+    assert list(read(tmp_path / "ada.py").files) == ["ada.py"]
 
 
 def test_a_main_file_may_import_its_bot(tmp_path):
@@ -37,7 +36,7 @@ def test_a_main_file_may_import_its_bot(tmp_path):
         "baseline.py": "def bot(state):\n    return 0\n",
     }
     write(tmp_path, files)
-    assert pack_submission(tmp_path).source == "main.py"
+    assert read(tmp_path).main == "main.py"
 
 
 def test_relative_imports_find_the_modules_beside_the_bot(tmp_path):

@@ -1,217 +1,253 @@
-"""Of a notebook only what makes the bot runs."""
+"""A notebook plays as it runs, and runs once."""
 
 import json
+import runpy
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from arena_helpers import write
+from arena_helpers import AMPLE, logged, write
 from class_helpers import notebook, plays
-from linkstone import Connect4, play
-from linkstone._submissions.files import SubmissionError
-from linkstone._submissions.submission import read_submission
+from grading_helpers import CHECK, MINIMAX, command, counting, rubric, scores
+from linkstone import Connect4, grade, match, play, tournament
+from python_games import last
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
-
-def files_of(tmp_path, *cells, beside=None, whole=False):
-    folder = write(tmp_path / "kim", {"work.ipynb": notebook(*cells), **(beside or {})})
-    found = read_submission(folder, whole=whole)
-    return found.main, {name: data.decode() for name, data in found.files.items()}
+IMPORTS = "import random, math, functools, heapq\nimport numpy as np\nfrom linkstone import *"
+PLAYS_T = "def bot(state):\n    return T[0]"
 
 
-def run(tmp_path, *cells):
-    names = {"__name__": "work"}
-    exec(files_of(tmp_path, *cells)[1]["work.py"], names)
-    return names
+def first_moves(notebooks, **options):
+    """Each notebook's first move in a tournament of its own against a yardstick, or its fault."""
+    for name, (cells, beside) in notebooks.items():
+        write(Path("class", name), {"work.ipynb": notebook(*cells), **beside})
+    right = [{"kind": "positions", "positions": [{"moves": "", "right": n}]} for n in range(7)]
+    parts = [part | {"points": column + 1} for column, part in enumerate(right)]
+    printed = command(f"grade-class class --rubric {rubric(*parts, **options)} --out out")
+    results = {name: json.loads(Path(f"out/results/{name}.json").read_text()) for name in notebooks}
+    return {name: found["score"] - 1 for name, found in results.items()}, printed
 
 
-def test_a_typical_notebook(tmp_path, capsys):
-    cells = [
-        "%pip install linkstone\n!echo it's done\npip install numpy",
-        """
-        %matplotlib inline
-        import math, not_installed.pyplot as plt
-        import linkstone
-        from linkstone import Connect4, match, show
-        """,
-        "state = Connect4().after(3)\nshow(state)\nstate?",
-        """
-        DEPTH = 2
-        ORDER = []
-        for column in range(7):
-            ORDER.append(column)
-            print(column)
-        ORDER.sort(key=lambda column: abs(column - 3))
-        nodes = 0
-        """,
-        """
-        %%time
-        def search(state, depth):
-            global nodes
-            nodes += 1
-            if depth == 0 or state.is_over:
-                return 0
-            values = [-search(state.after(m), depth - 1) for m in state.legal_moves()]
-            return max(values, default=-math.inf)
-        print(search(state, 3))
-        """,
-        "def bot(state):\n    return 0",
-        """
-        def bot(state):
-            search(state, DEPTH)
-            return next(move for move in ORDER if move in state.legal_moves())
-        """,
-        "bot(state)\nsearch(Connect4(), 3)\nassert bot(state) == 99",
-        "results = match(Connect4(), [bot, 'no such bot'])\nresults",
-        "for DEPTH in range(5):\n    linkstone.play(Connect4(), [bot, 'no such bot'])",
-        "for DEPTH in range(4):\n    search(state, DEPTH)",
-        "def experiment():\n    global nodes\n    nodes = 5\n    search(state, 1)\nexperiment()",
-        "def chart():\n    plt.plot(results)\nchart()",
-        "def minimax(state, depth, player, evaluate):\n    return math.pi",
-        "from linkstone import ExpertBot\nbest = ExpertBot()(state)\ndef hint():\n    return best",
-        "%%bash\necho $HOME",
-        "this cell is (broken",
-        "if __name__ == '__main__':\n    DEPTH = 9",
-    ]
-    names = run(tmp_path, *cells)
-    assert (names["DEPTH"], names["nodes"], names["ORDER"]) == (2, 0, [3, 2, 4, 1, 5, 0, 6])
-    assert names["bot"](Connect4()) == 3
-    assert names["minimax"](*range(4)) > 3
-    assert names.keys().isdisjoint({"state", "results", "chart", "plt", "best"})
-    assert capsys.readouterr().out == ""
+def run(*cells, beside=None, **options):
+    moves, printed = first_moves({"kim": (cells, beside or {})}, **options)
+    return moves["kim"], printed
+
+
+def test_each_known_case_plays_what_its_cells_compute(shared_data):
+    cases = runpy.run_path(str(shared_data / "cases" / "notebook_cells.py"))
+    notebooks, expected = {}, {}
+    for number, cells in enumerate(cases["CELLS"].values()):
+        names = {}
+        exec("\n".join([cases["IMPORTS"], *cells]), names)
+        notebooks[f"n{number}"] = [cases["IMPORTS"], *cells], {}
+        expected[f"n{number}"] = names["bot"](Connect4())
+    moves, printed = first_moves(notebooks, forbid=["experts", "searches"])
+    assert moves == expected
+    assert "run again" not in printed
+
+
+# Each must play column 5, with no second run of its cells.
+CARRIED = {
+    "global": ["n = 0\ndef up():\n    global n\n    n += 5", "def bot(s):\n    up()\n    return n"],
+    "warm_cache": [
+        "T = [5]\n@functools.cache\ndef f(n, *, k=0):\n    return f(n - 1) if n else T[0] + k",
+        "@functools.lru_cache(100)\ndef g(n):\n    return T[0]",
+        "f(3), f(0, k=0), g('a')\nT[0] = 0",
+        "def bot(state):\n    return min(f(3), f(0, k=0), g('a')) + g('b')",
+    ],
+    "view": ["W = np.zeros((2, 2), int)\nrow = W[1]", "def bot(s):\n row[1] = 5\n return W[1, 1]"],
+    "patched": ["np.int = int", "def bot(state):\n    return np.int(5.5)"],
+    "deep": [
+        "import sys\nsys.setrecursionlimit(5000)\nf = lambda n: f(n - 1) if n else 5",
+        "bot = lambda state: f(2000)",
+    ],
+    "by_name": ["five = 5\nlog = open('x', 'w')", "def bot(state):\n    return globals()['five']"],
+    "saved": [
+        "import pickle, pathlib\nclass Net:\n    move = 5\nPATH = pathlib.Path.cwd() / 'net'",
+        "PATH.write_bytes(pickle.dumps(Net()))",
+        "def bot(state):\n    return pickle.loads(PATH.read_bytes()).move",
+    ],
+    "trained_helper": [
+        "import brain\nbrain.learn(5)",
+        "def bot(state):\n    return brain.recall()",
+    ],
+    "late_helper": [
+        "from brain import learn\nlearn(5)",
+        "def bot(s):\n import brain\n return brain.M",
+    ],
+    "namesake": ["from statistics import FIVE", "bot = lambda state: FIVE"],
+    "run": ["%run brain.py", "learn(5)\nbot = lambda state: recall()"],
+    "dataclass": [
+        "from __future__ import annotations\nfrom dataclasses import dataclass",
+        "@dataclass\nclass Mine(Bot):\n move: Unknown = 5\n def choose(self, s): return self.move",
+    ],
+    "trial": [
+        "T = [5]",
+        PLAYS_T,
+        "match(Connect4(), ['easy', 'level3'], games=2)\nsolve(Connect4())",
+    ],
+    "magics": ["%pip install x\n!echo it's\n%time T = [12\n% 7]\nT?", "%%bash\nexit", PLAYS_T],
+    "timed": ["%%time\nT = [5]\ndisplay(T)", PLAYS_T],
+    "main": ["T = [0]\nif __name__ == '__main__':\n    T = [5]", PLAYS_T],
+    "missing": ["import absent.plots, os\nT = [len(os.sep) + 4]\nabsent.plot()", PLAYS_T],
+    "failing": ["T = [5]\n1 / 0\nT = [0]", "def bot(:", "input()", "raise SystemExit", PLAYS_T],
+    "guessed": [
+        "def my_agent(obs, config):\n    return five(obs)",
+        "def five(obs):\n    return 5",
+        "def mean(rewards): ...\ndef rate(agent1, agent2, n=9): ...\nfor bot in 'ab': pass",
+    ],
+    "wide_space": ["x = 1\nprint(f'{x}\u3000{x:\u3000>3}')\nT = [5]", PLAYS_T],
+}
+BESIDE = {
+    "brain.py": "M = 0\ndef learn(m):\n    global M\n    M = m\ndef recall():\n    return M",
+    "statistics.py": "FIVE = 5",
+}
+
+
+@pytest.mark.parametrize("no_fork", ["", "1"], ids=["forked", "spawned"])
+def test_what_students_write_is_run_once_and_carried_over(no_fork, tmp_path, monkeypatch):
+    monkeypatch.setenv("LINKSTONE_NO_FORK", no_fork)
+    cases = dict(list(CARRIED.items())[: 2 if no_fork else None])
+    notebooks = {
+        name: ([counting(IMPORTS, tmp_path / name), *cells], BESIDE)
+        for name, cells in cases.items()
+    }
+    moves, printed = first_moves(notebooks, forbid=["experts", "searches"])
+    assert moves == dict.fromkeys(cases, 5), printed
+    assert {(tmp_path / name).read_text() for name in cases} == {"."}
+    if not no_fork:
+        assert "failing: In work.ipynb, code cell 2, line 2 raised ZeroDivisionError" in printed
+        assert "There is no module absent" in printed
+        assert "guessed: What plays is work.ipynb: my_agent, and not " in printed
+        assert (
+            "Used linkstone's experts in a notebook's cells, as a trial match may: trial" in printed
+        )
+        assert (
+            "code cell 5, line 1 raised SystemExit" in Path("out/feedback/failing.html").read_text()
+        )
 
 
 @pytest.mark.parametrize(
-    "setup",
+    "cell",
     [
-        "T = {}\ndef fill():\n    T[0] = 5\nfill()",
-        "T = {}\ndef fill(table):\n    table[0] = 5\nfill(T)",
-        "def fill():\n    global T\n    T = [5]\nfill()",
-        "T = {}\ndef fill():\n    T[0] = 5\ndef prepare():\n    fill()\nlog = prepare()",
-        "T = [5]\ndef draw(table):\n    raise ValueError(table)\ndraw(T)",
-        "class Net(list):\n    def fit(self):\n        self.append(5)\nT = Net()\nlog = T.fit()",
-        "n = 5\nT = [n]\nn = 1 / 0",
-        "T = [5]\nsquares = [1 / T for T in [0]]",
-        "T = [2]\nT[0] += 3",
-        "n = 2\nn += 3\nT = [n]",
-        "T = [5]\ndel T\nT = [5]",
-        "try:\n    import no_such_module as m\nexcept ImportError:\n    m = 5\nT = [m]",
-        "from math import *\nT = [floor(5.5)]",
-        "%time T = [5]",
-        "T = [12\n% 7]\nprint('''\n%s\n!''')",
-        "from __future__ import annotations\ndef f(x: Unknown): return x\nT = [f(5)]",
-        "from linkstone import Connect4\nT = [Connect4().legal_moves()[5]]",
-        "class Table:\n    def load(self):\n        self.x = [5]\nt = Table()\nt.load()\nT = t.x",
-        "def play(n):\n    return [n]\nT = [0]\nT = play(5)",
-        "def f(n):\n    return n and f(n - 1) + 1\nT = [0]\nfor n in [5]:\n    T[0] = f(n)",
+        "while True: pass",
+        "import time\ntime.sleep(999)",
+        "while True:\n try:\n  while True: pass\n except BaseException: pass",
+        "import os\nos._exit(3)",
+        "9 ** 9 ** 9 ** 9",
     ],
+    ids=["loop", "sleep", "deaf", "exit", "in C"],
 )
-def test_what_the_bot_needs_runs(tmp_path, setup):
-    assert run(tmp_path, "import os", setup, "def bot(state):\n    return T[0]")["bot"](None) == 5
+def test_a_cell_that_never_ends_is_noted_and_the_rest_go_on(cell, monkeypatch):
+    move, printed = run("T = [2]", f"{cell}\nT[0] += 3", PLAYS_T, startup_seconds=1.5)
+    assert move == 5
+    assert "kim: In work.ipynb, code cell 2 " in printed
 
 
-def test_training_runs_even_where_it_calls_the_bot(tmp_path):
+def test_what_cannot_be_carried_over_runs_again_and_says_so(tmp_path):
     cells = [
-        "Q = {0: 1}\ndef bot(state):\n    return Q[0]",
-        "def train():\n    Q[0] += bot(None)\ntrain()",
-        "for _ in range(2):\n    Q[0] = 3 * bot(None)",
-        "def benchmark():\n    Q[0] = 0\n    bot(None)\nbenchmark()",
+        counting("import linkstone, os\nos.mkdir('logs')\nfives = (5 for _ in range(99))", "x"),
+        "linkstone.match(linkstone.Connect4(), ['easy', 'easy'], games=2)",
+        f"open({str(tmp_path / 'after')!r}, 'a').write('.')\n1 / 0\nfives = None",
+        "def bot(state):\n    return next(fives)",
     ]
-    assert run(tmp_path, *cells)["bot"](None) == 18
+    move, printed = run(*cells, forbid="searches")
+    assert move == 5
+    assert "succeeded run again for each game" in printed
+    assert "generator" in Path("out/feedback/kim.html").read_text(encoding="utf-8")
+    assert len((tmp_path / "after").read_text()) > 7
 
 
-def test_an_object_is_set_up_but_not_tried_out(tmp_path):
-    source = """
-        from linkstone import Connect4
-        class Player:
-            calls = 0
-            def load(self):
-                self.move = 5
-            def choose(self, state):
-                self.calls += 1
-                return self.move
-            __call__ = choose
-        bot = Player()
-        bot.load()
-        """
-    bot = run(tmp_path, source, "s = Connect4().after(1)\nbot.choose(s)\nbot(Connect4())")["bot"]
-    assert (bot.calls, bot.move) == (0, 5)
-
-
-def test_a_subclass_of_bot_is_the_bot(tmp_path):
-    cells = [
-        "import linkstone, torch",
-        "class Mine(linkstone.Bot):\n    net = torch",
-        "def f(s): ...",
-    ]
-    source = files_of(tmp_path, *cells)[1]["work.py"]
-    assert "torch\n\nclass Mine" in source
-    assert "bot =" not in source
-
-
-def test_without_a_name_the_bot_is_the_last_function_that_could_play(tmp_path):
-    cells = [
-        "from linkstone import *",
-        "def my_agent(obs, config):\n    return first(obs)",
-        "def first(obs):\n    return obs.board.index(0)",
-        "def evaluate(state, player): ...",
-        "def rate(player):\n    return match(Connect4(), [player, 'easy'])",
-    ]
-    path = write(tmp_path, files_of(tmp_path, *cells)[1]) / "work.py"
-    assert play(Connect4(), [path, path]).moves[:2] == (0, 0)
+def test_a_notebook_s_bot_may_not_use_what_is_forbidden_in_play():
+    cases = {
+        "carried": ["from linkstone import *\nbot = ExpertBot()"],
+        "replayed": [
+            "from linkstone import *\ng = (x for x in [])",
+            "bot = lambda s: g and solve(s).move",
+        ],
+    }
+    moves, printed = first_moves(
+        {name: (cells, {}) for name, cells in cases.items()}, forbid="experts"
+    )
+    assert moves == {"carried": -1, "replayed": -1}
+    assert "Used linkstone's experts: carried; replayed" in printed
 
 
 @pytest.mark.parametrize("name", ["bot.py", '"./bot.py"', "/kaggle/working/bot.py", "../bot.py"])
-def test_a_writefile_cell_is_that_file(tmp_path, name):
+def test_the_file_that_a_notebook_writes_is_its_bot(name):
     cells = [
-        "%%writefile bot.py\nold",
         f"%%writefile {name}\nimport util",
-        "%%writefile -a bot.py\n" + plays(1),
-        "%%file util.py\n# Mine",
+        "%%writefile -a bot.py\nbot = lambda state: util.FIVE",
+        "%%file util.py\nFIVE = 5",
         plays(0),
     ]
-    files = {"bot.py": "import util\n" + plays(1), "util.py": "# Mine\n"}
-    assert files_of(tmp_path, *cells) == ("bot.py", files)
+    move, printed = run(*cells)
+    assert move == 5
+    assert "kim: This marks bot.py, and not the bot in the cells of work.ipynb." in printed
 
 
-def test_a_notebook_is_the_bot_only_where_no_file_is(tmp_path):
-    assert files_of(tmp_path / "a", plays(0), beside={"a.py": plays(1)})[0] == "a.py"
-    beside = {"a.py": "def choose(state): ..."}
-    assert files_of(tmp_path / "b", "def plot(x): ...", beside=beside)[0] == "a.py"
-    beside = {"a.py": "def evaluate(state, player): ...", "plots.ipynb": notebook("def f(x): ...")}
-    main, files = files_of(tmp_path / "c", "%run a.py", "bot = lambda s: evaluate", beside=beside)
-    assert (main, sorted(files)) == ("work.py", ["a.py", "work.py"])
-    assert files[main].startswith("from a import *")
+def test_kaggle_s_starter_notebooks_play_what_they_write_out(shared_data):
+    for path in [*(shared_data / "cases" / "kaggle").iterdir()]:
+        assert play(Connect4(), [path, last]).moves[0] == 2, path
 
 
-def test_an_adapter_gets_every_definition(tmp_path):
-    cells = ["import torch", "class Player:\n    net = torch", "print(Player())"]
-    source = "import torch\n\nclass Player:\n    net = torch\n"
-    assert files_of(tmp_path, *cells, whole=True) == ("", {"work.py": source})
+def test_a_check_gets_its_function_from_the_cells_beside_a_written_bot(tmp_path):
+    write(tmp_path, {"w.ipynb": notebook(MINIMAX, "%%writefile bot.py\n" + plays(0))})
+    speed = {"kind": "speed", "seconds": AMPLE, "positions": 1}
+    assert scores(grade(Connect4(), "w.ipynb", rubric=rubric(CHECK, speed))) == [10, 10]
+
+
+def test_an_adapter_imports_a_notebook_by_its_name(tmp_path):
+    adapter = "def load(folder):\n    import work\n    return lambda state: work.Player().pick()"
+    write(tmp_path, {"course/adapter.py": adapter, "course/rules.py": "STEP = 1"})
+    cells = [
+        "from rules import STEP\nT = [4]",
+        "class Player:\n def pick(self): return T[0]",
+        "T[0] += STEP",
+    ]
+    assert run(*cells, adapter="course/adapter.py")[0] == 5
+
+
+def test_a_later_run_takes_the_result_until_a_missing_package_is_there(tmp_path, monkeypatch):
+    cells = [counting("T = [0]", tmp_path / "runs"), "from arrives_late import T", PLAYS_T]
+    assert (run(*cells)[0], run(*cells)[0], (tmp_path / "runs").read_text()) == (0, 0, ".")
+    packages = write(tmp_path / "packages", {"arrives_late.py": "T = [5]"})
+    monkeypatch.setenv("PYTHONPATH", str(packages))
+    monkeypatch.syspath_prepend(packages)
+    move, printed = run(*cells)
+    assert (move, "kim had 1, and now has 6." in printed) == (5, True)
+
+
+def test_a_tournament_resumes_when_a_notebook_has_only_been_run_again(tmp_path):
+    rerun = json.loads(text := notebook(plays(0)))
+    rerun["cells"][1].update(execution_count=7, outputs=[{"data": "x" * (3 << 20)}])
+    for content in text, "\ufeff" + json.dumps(rerun):
+        write(tmp_path, {"w.ipynb": content})
+        with ThreadPoolExecutor(1) as elsewhere:
+            tournament(Connect4(), ["w.ipynb", last], 1, AMPLE, out="out", executor=elsewhere)
+        [game] = logged(tmp_path / "out")
+        assert "forfeit" not in game["info"]
+
+
+def test_a_match_runs_a_notebook_once_for_all_its_workers(tmp_path):
+    write(tmp_path, {"w.ipynb": notebook(counting(plays(0), tmp_path / "runs"))})
+    assert len(match(Connect4(), ["w.ipynb", "random"], games=8, workers=2).records) == 8
+    assert (tmp_path / "runs").read_text() == "."
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (notebook("x = 1", "def bot(state)\n    return 1"), "code cell 2, line 1: expected ':'"),
-        (notebook("def f(:", "def bot(state): return f()"), "code cell 1"),
-        (notebook("def draw(bits): ..."), "defines no bot"),
+        (notebook("x = 1", "def bot(state)\n    return 1"), "defines no bot"),
         (notebook("#" * (3 << 20)), "its code may have 2 MB"),
-        (notebook("bot = 1" + "+1" * 900), "nested too deeply"),
-        (notebook("x = 1\n" * 5001), "5,000 top-level statements"),
+        (notebook("x = 1\n" * 5001), "5,000 statements"),
         ("<html>", "not a notebook"),
         pytest.param("[" * 100_000, "not a notebook", marks=pytest.mark.overflows_c),
         ('{"cells": [{"cell_type": "code", "source": [1]}]}', "not a notebook"),
     ],
-    ids=range(9),
+    ids=range(6),
 )
 def test_a_notebook_that_cannot_run_says_why(tmp_path, content, message):
-    with pytest.raises(SubmissionError, match=rf"work\.ipynb .*{message}"):
-        read_submission(write(tmp_path, {"work.ipynb": content}) / "work.ipynb")
-
-
-def test_running_a_notebook_again_or_adding_experiments_keeps_its_digest(tmp_path):
-    rerun = json.loads(notebook(plays(0), "print(bot)"))
-    rerun["cells"][1].update(execution_count=7, source=plays(0).replace("\n", "\r\n"))
-    write(tmp_path, {"a/w.ipynb": notebook(plays(0)), "b/w.ipynb": "\ufeff" + json.dumps(rerun)})
-    assert read_submission(tmp_path / "a").digest() == read_submission(tmp_path / "b").digest()
+    with pytest.raises(ValueError, match=rf"work\.ipynb .*{message}"):
+        play(Connect4(), [write(tmp_path, {"work.ipynb": content}) / "work.ipynb", last])

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from arena_helpers import AMPLE, RANDOM_BOT, write
+from class_helpers import read
 from linkstone import (
     AlphaBetaBot,
     Connect4,
@@ -25,14 +26,13 @@ from linkstone import (
     show,
     tournament,
 )
-from linkstone._arena import pool, submissions
+from linkstone._arena import pool
 from linkstone._arena.arena import Arena
 from linkstone._arena.jobs import Limits
-from linkstone._classroom import plain
 from linkstone._cli import app
 from linkstone._formats.gradebook import write_standings
 from linkstone._referee.schedule import draw_openings
-from linkstone._submissions import submission
+from linkstone._submissions import archives
 from python_games import first, last
 from typer.testing import CliRunner
 
@@ -100,24 +100,23 @@ def test_a_file_that_the_whole_class_uses_is_held_once(tmp_path):
     write(tmp_path, {"a.py": source, "b.py": source, "book.bin": b"moves"})
     arena = Arena(START, Limits(1, 1, None, 0), 0, 0)
     arena.enter({"a": "a.py", "b": "b.py"})
-    assert arena.programs["a"].files["book.bin"] is arena.programs["b"].files["book.bin"]
+    assert arena.programs["a"].files["book.bin"] == arena.programs["b"].files["book.bin"]
 
 
 def test_a_vast_folder_is_not_read_to_its_end(tmp_path, monkeypatch):
     folder = write(tmp_path, {"photos/1.jpg": ""}) / "photos"
-    for module in (plain, submission):
-        monkeypatch.setattr(module, "walk", lambda *_, **__: itertools.repeat(folder / "1.jpg"))
-    assert plain.read_plain(tmp_path).submissions == {"photos": folder}
-    with pytest.raises(submissions.SubmissionError, match="too large"):
-        submissions.pack_submission(folder)
+    photo = archives.Member(("photos", "1.jpg"), 1 << 20, None)
+    endless = (photo.moved("photos", f"{n}.jpg") for n in itertools.count())
+    monkeypatch.setattr(archives, "_members_at", lambda *_: endless)
+    assert "too large" in read(folder).problem
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("dana/bot.py", RANDOM_BOT, "dana is not a file: give the bot's file in it"),
-        ("mine.ipynb", "{}", "is a notebook"),
-        ("mine.zip", b"PK\3\4\0", "unpack it"),
+        ("dana/bot.txt", RANDOM_BOT, "dana cannot load: it holds no Python file"),
+        ("mine.ipynb", "{}", "is not a notebook that Jupyter reads"),
+        ("mine.zip", b"PK\3\4\0", "it is damaged"),
         ("mine.py", RANDOM_BOT.encode("utf-16"), "save it as UTF-8"),
         pytest.param(
             "mine.py",
@@ -152,7 +151,7 @@ def test_a_bot_of_two_arguments_learns_that_it_was_taken_for_an_agent():
 
 @pytest.mark.parametrize("start", [Connect4(), HexState(3)], ids=["Connect Four", "Hex"])
 def test_a_helper_at_the_end_of_a_file_is_named_as_what_played(start):
-    Path("mine.py").write_text("def my_bot(state): ...\ndef score(state, player): state.ply\n")
+    Path("mine.py").write_text("def score(state, player): state.ply\n")
     with pytest.raises((TypeError, AttributeError), match=r"score\(\) takes two.*last function"):
         play(start, ["mine.py", first])
 

@@ -18,10 +18,9 @@ import linkstone
 import numpy
 import pytest
 from arena_helpers import AMPLE, RANDOM_BOT, hosts, logged, write
+from class_helpers import read, students
 from linkstone import Connect4, GameBoard, HexState, MctsBot, Resign, match, tournament
 from linkstone._arena.callables import pack_callable
-from linkstone._arena.submissions import SubmissionError, pack_submission
-from linkstone._classroom.plain import read_plain
 from linkstone._cli import app
 from linkstone._submissions.files import MAX_MEGABYTES
 from python_games import first, last
@@ -180,19 +179,26 @@ class TestAFolderAsTeachersGetIt:
         assert ratings == sorted(ratings, reverse=True)
 
     def test_what_cannot_play_is_reported_once(self, messy_class):
-        notices = messy_class[0].stderr.splitlines()
-        assert notices[:3] == [
+        layout, *notices = messy_class[0].stderr.splitlines()
+        assert layout.startswith("Read . as a plain class")
+        assert notices[:4] == [
+            "Skipping column.txt: it defines no bot, and serves ada.py as data.",
             "Skipping late: it holds no Python file.",
             "Skipping notes.pdf: it is not a Python file.",
-            "Skipping shared.py: it defines no bot, and serves others as a helper.",
+            "Skipping shared.py: it defines no bot, and serves ada.py as a helper.",
         ]
-        assert notices[3].startswith("=SUM(1,2) cannot load, and forfeits its games: raised Syntax")
-        assert "empty.py defines no bot" in notices[4]
-        assert len(notices) == 6
+        assert notices[4].startswith("=SUM(1,2) cannot load, and forfeits its games: raised Syntax")
+        assert "empty.py defines no bot" in notices[5]
+        assert len(notices) == 7
 
     def test_the_report_lists_what_has_no_row_in_the_gradebook(self, messy_class):
         page = (messy_class[1] / "report.html").read_text(encoding="utf-8")
-        assert re.findall(r"<li><b>(.*?)</b>", page) == ["late", "notes.pdf", "shared.py"]
+        assert re.findall(r"<li><b>(.*?)</b>", page) == [
+            "column.txt",
+            "late",
+            "notes.pdf",
+            "shared.py",
+        ]
 
     def test_names_and_output_stay_text(self, messy_class):
         run, out = messy_class
@@ -226,31 +232,33 @@ class TestAFolderAsTeachersGetIt:
     ],
 )
 def test_the_main_file_of_a_folder(tmp_path, files, main):
-    assert pack_submission(write(tmp_path / "kim", files)).source == main
+    assert read(write(tmp_path / "kim", files)).main == main
 
 
 def test_a_submission_that_is_unclear_or_too_large_says_so(tmp_path, monkeypatch):
     folder = write(tmp_path, {"a.py": FIRST, "b.py": FIRST})
-    with pytest.raises(SubmissionError, match=r"any of a\.py, b\.py could be the bot"):
-        pack_submission(folder)
+    assert "any of a.py and b.py could be the bot" in read(folder).problem
     with open(folder / "weights.bin", "wb") as file:
         file.truncate((MAX_MEGABYTES << 20) + 1)
-    with pytest.raises(SubmissionError, match="too large"):
-        pack_submission(folder)
+    assert "too large" in read(folder).problem
 
 
 def test_only_what_a_bot_uses_is_part_of_it(tmp_path):
-    files = {"a.py": "import random, util\n" + FIRST, "util.py": "import deep", "deep/x.py": ""}
+    files = {
+        "a.py": "import random, util\n" + FIRST,
+        "util.py": "from deep import x",
+        "deep/x.py": "",
+    }
     folder = write(tmp_path, {**files, "random.py": FIRST, "b/bot.py": FIRST, "b/essay.pdf": ""})
-    assert list(read_plain(folder).submissions) == ["a", "b", "random"]
-    assert list(pack_submission(folder / "a.py").files) == list(files)
-    assert list(pack_submission(folder / "b").files) == ["bot.py"]
+    assert list(students(folder)) == ["a", "b", "random"]
+    assert set(read(folder / "a.py").files) == set(files)
+    assert list(read(folder / "b").files) == ["bot.py"]
 
 
 @pytest.mark.linux_only("other systems refuse or merge these names")
 def test_names_that_look_alike_or_are_no_text_stay_apart(tmp_path):
     names = ["é.py", "e\u0301.py", os.fsdecode(b"\xe9.py")]
-    found = read_plain(write(tmp_path, dict.fromkeys(names, FIRST))).submissions
+    found = students(write(tmp_path, dict.fromkeys(names, FIRST)))
     assert sorted(found) == ["é.py", "é.py'", "\ufffd"]
 
 

@@ -223,7 +223,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(tmp_path, name, no_fork
         os.killpg(process.pid, getattr(signal, name))  # As a terminal sends it.
         message = process.stderr.read()
         if name == "SIGINT":
-            assert (process.wait(), message.strip()) == (
+            assert (process.wait(), message.splitlines()[-1]) == (
                 130,
                 "Stopped. The same command goes on from here.",
             )

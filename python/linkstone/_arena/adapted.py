@@ -6,17 +6,25 @@ import os
 import subprocess
 import sys
 import traceback
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal
 
-from .._bots.files import BotFile
 from .._bots.seats import Seat
-from .._bots.sources import make_seat
-from .jobs import Suspicion
+from .._submissions.loader import make_seat
+from .._submissions.modules import BotFile, OwnModules
+from .jobs import AdapterFault
 
 # What a sound adapter raises when a submission lacks something, or answers with nonsense.
 _OF_A_BAD_SUBMISSION = (
-    *(ImportError, AttributeError, LookupError, StopIteration, TypeError, ValueError),
+    *(
+        ImportError,
+        AttributeError,
+        LookupError,
+        StopIteration,
+        AssertionError,
+        TypeError,
+        ValueError,
+    ),
     *(OSError, EOFError, subprocess.SubprocessError),
 )
 
@@ -26,40 +34,37 @@ class Adapted:
 
     def __init__(self, adapter: Path, folder: Path) -> None:
         self._adapter, self._folder = adapter, folder
-        self._stage: Literal["import", "load", "check", "play"] = "import"
+        self._has_begun, self._lifelong = False, ExitStack()
 
     def seat(self) -> Seat:
         """Run the adapter's `load`, and seat the bot that it returns."""
         sys.path[:0] = [str(self._folder), str(self._adapter.parent)]
-        self._file = BotFile(self._adapter)
+        self._file, self._own = BotFile(self._adapter), OwnModules(self._folder)
         load = getattr(self._file.module, "load", None)
         if not callable(load):
             raise NameError(f"{self._adapter.name} must define a function load(folder)")
-        self._stage = "load"
-        bot = load(self._folder)
-        self._stage = "check"
-        seat = make_seat(bot)
-        self._stage = "play"
-        return seat
+        self._lifelong.enter_context(self._own.first())
+        self._has_begun = True
+        return make_seat(load(self._folder))
 
-    def suspicion(self, error: BaseException) -> Suspicion | None:
-        """Say how much an error looks like the adapter's. One from the student's code does not."""
+    def fault(self, error: BaseException) -> AdapterFault | None:
+        """Say where an error arose, unless it passed through the student's code."""
         places = _places(error)
-        if isinstance(error, MemoryError) or any(
-            self._folder in file.parents for file, _ in places
-        ):
+        # Code that an adapter gives to `exec` has no path.
+        students = (
+            file
+            for file, _ in places
+            if self._folder in file.parents or not (file.is_absolute() or "<frozen" in file.name)
+        )
+        if isinstance(error, MemoryError) or any(students):
             return None
         own = [place for place in places if self._adapter.parent in place[0].parents]
         name = type(error).__name__
-        place = f"{name} in {own[-1][0].name}, line {own[-1][1]}" if own else name
-        if isinstance(error, NameError):
-            return Suspicion(place=place, level="certain")
-        could_be_the_students = self._stage == "play" or (
-            self._stage == "load" and own and isinstance(error, _OF_A_BAD_SUBMISSION)
+        could_be_theirs = isinstance(error, _OF_A_BAD_SUBMISSION) and not _is_missing_program(error)
+        return AdapterFault(
+            place=f"{name} in {own[-1][0].name}, line {own[-1][1]}" if own else name,
+            is_explained=bool(self._has_begun and own and could_be_theirs),
         )
-        if could_be_the_students and not _is_missing_program(error):
-            return Suspicion(place=place, level="possible")
-        return Suspicion(place=place, level="likely")
 
 
 def _is_missing_program(error: BaseException) -> bool:
@@ -79,6 +84,6 @@ def _places(error: BaseException) -> list[tuple[Path, int | None]]:
         frames = traceback.walk_tb(link.__traceback__)
         places[:0] = [(Path(frame.f_code.co_filename), line) for frame, line in frames]
         if isinstance(link, SyntaxError) and link.filename:
-            places.append((Path(link.filename).absolute(), link.lineno))
+            places.append((Path(link.filename), link.lineno))
         link = link.__cause__ or link.__context__
     return places

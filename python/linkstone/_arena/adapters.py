@@ -2,84 +2,95 @@
 
 from __future__ import annotations
 
-import dataclasses
 import hashlib
 import os
+import textwrap
 import traceback
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from .._bots.files import imported_by
-from .._submissions.files import SubmissionError, entries
-from .._submissions.sources import ALWAYS_INSTALLED, PARSE_ERRORS, parse_quietly
-from .._submissions.submission import read_submission
-from .jobs import Outcome, Program, broken_adapter
+from .._submissions.archives import items_in
+from .._submissions.files import PYTHON, FileStore
+from .._submissions.main_file import ALWAYS_INSTALLED
+from .._submissions.submission import Submission, digest_of, read_submission
+from .jobs import Program
 
 
 class Adapter:
     """An adapter's file, and what it needs of the files beside it. Reading it runs no code."""
 
-    def __init__(self, path: str | os.PathLike[str], out: Path | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], store: FileStore, out: Path | None = None
+    ) -> None:
         if not isinstance(path, str | os.PathLike):
             raise TypeError(f"adapter must be the path of a Python file, not {path!r}")
-        self._path, self._out = Path(os.path.abspath(path)), out
-        if self._path.suffix.lower() != ".py" or not self._path.is_file():
+        self._path, self._store, self._out = Path(os.path.abspath(path)), store, out
+        if self._path.suffix.lower() != PYTHON or not self._path.is_file():
             raise ValueError(f"the adapter must be a Python file, and {path} is none")
+        self._own = read_submission(self._path, store, out=out)
+        if self._own.problem:
+            raise self._broken(self._own.problem)
         try:
-            parse_quietly(self._path.read_bytes())
-            self._own = read_submission(self._path, out=out)
-        except (*PARSE_ERRORS, SubmissionError) as error:
-            cause = "".join(traceback.format_exception_only(error))
-            raise ValueError(
-                broken_adapter(self._path.name, cause.replace("<unknown>", str(path)))
-            ) from None
+            compile(self._path.read_bytes(), os.fspath(path), "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError) as error:
+            raise self._broken("".join(traceback.format_exception_only(error))) from None
         self._beside = {
-            entry.name.removesuffix(".py"): entry for entry in entries(self._path.parent, out)
+            item.name.removesuffix(PYTHON): item.name for item in items_in(self._path.parent, out)
         }
-        self._modules: dict[str, dict[str, bytes]] = {}
+        self._modules: dict[str, dict[str, Path]] = {}
+        self._digests: dict[frozenset[str], str] = {}
 
-    def attach_to(self, program: Program) -> Program:
-        """Return a submission with this adapter, and the course's modules that it imports."""
+    def program_for(self, submission: Submission) -> Program:
+        """Return this adapter, with the course's modules that a submission imports."""
+        own = {name.partition("/")[0].removesuffix(PYTHON) for name in submission.files}
+        imported = {name for outline in submission.outlines().values() for name in outline.imports}
+        needed = frozenset(imported & self._beside.keys() - own - ALWAYS_INSTALLED)
         files = dict(self._own.files)
-        own = {name.partition("/")[0].removesuffix(".py") for name in program.files}
-        for name in sorted(_imports_of(program) & self._beside.keys() - own - ALWAYS_INSTALLED):
+        for name in sorted(needed):
             files |= self._module(name)
-        packed = self._own._replace(files=files)
-        digest = hashlib.sha256(f"{program.digest} {packed.digest()}".encode()).hexdigest()[:16]
-        return dataclasses.replace(program, digest=digest, adapter=Program("", packed.main, files))
+        if needed not in self._digests:
+            self._digests[needed] = digest_of(files)
+        return Program(self._digests[needed], self._own.main, files)
 
-    def _module(self, name: str) -> dict[str, bytes]:
+    def _module(self, name: str) -> dict[str, Path]:
         if name not in self._modules:
-            path = self._beside[name]
-            files = read_submission(path, whole=path.is_dir(), out=self._out).files
+            path = self._path.with_name(self._beside[name])
+            files = read_submission(path, self._store, whole=path.is_dir(), out=self._out).files
             prefix = f"{name}/" * path.is_dir()
             self._modules[name] = {prefix + file: content for file, content in files.items()}
         return self._modules[name]
 
-    def require_sound(self, trials: Sequence[Outcome]) -> None:
-        """Raise a `ValueError` if the trials of the submissions show the adapter to be broken.
+    def require_sound(self, trials: Sequence[Mapping[str, Any]]) -> None:
+        """Raise a `ValueError` if no submission got as far as a move, and most failed alike."""
+        faults = [trial for trial in trials if "adapter_fault" in trial]
+        if faults and all("forfeit" in trial for trial in trials):
+            [(place, count)] = Counter(f["adapter_fault"]["place"] for f in faults).most_common(1)
+            trial = next(trial for trial in faults if trial["adapter_fault"]["place"] == place)
+            # That one submission fails shows nothing, if it can be its own doing.
+            if 2 * count > len(trials) and (
+                count > 1 or not trial["adapter_fault"]["is_explained"]
+            ):
+                raise self._broken(trial["forfeit"]["traceback"] or trial["forfeit"]["message"])
 
-        One error in the adapter's own code may be a student's doing, such as a missing file. It is
-        the adapter's if no submission gets past it.
-        """
-        suspects = [trial for trial in trials if "suspicion" in trial]
-        if not suspects or not all("forfeit" in trial for trial in trials):
-            return
-        [(place, count)] = Counter(trial["suspicion"]["place"] for trial in suspects).most_common(1)
-        trial = next(trial for trial in suspects if trial["suspicion"]["place"] == place)
-        if count > 1 or trial["suspicion"]["level"] == "likely":
-            forfeit = trial["forfeit"]
-            raise ValueError(
-                broken_adapter(self._path.name, forfeit["traceback"] or forfeit["message"])
-            )
+    def require_sound_in_play(self, outcomes: Collection[Sequence[Mapping[str, Any]]]) -> None:
+        """Raise a `ValueError` if each submission's outcomes have one error that none explains."""
+        places = [
+            {o["adapter_fault"]["place"]: o for o in own if not o["adapter_fault"]["is_explained"]}
+            for own in outcomes
+        ]
+        for place, outcome in places[0].items() if places else ():
+            if all(place in own for own in places):
+                raise self._broken(outcome["forfeit"]["traceback"])
+
+    def _broken(self, cause: str) -> ValueError:
+        cause = textwrap.indent(cause.rstrip(), "  ")
+        return ValueError(
+            f"the adapter {self._path.name} is broken, and no student is charged for it:\n{cause}"
+        )
 
 
-def _imports_of(program: Program) -> set[str]:
-    names: set[str] = set()
-    for name, content in program.files.items():
-        if name.endswith(".py"):
-            with suppress(*PARSE_ERRORS):
-                names.update(imported_by(parse_quietly(content)))
-    return names
+def digest_with(digest: str, adapter: Program) -> str:
+    """Return the digest of a submission that plays through an adapter."""
+    return hashlib.sha256(f"{digest} {adapter.digest}".encode()).hexdigest()[:16]

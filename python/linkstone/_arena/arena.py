@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import errno
 import hashlib
 import json
@@ -13,27 +12,31 @@ from typing import Any, SupportsIndex
 
 from .._bots.faults import Forfeit
 from .._bots.kaggle import AgentBot
-from .._bots.sources import BotSource, as_bot, is_built_in, is_expert, make_seat, require_known
+from .._bots.sources import BotSource, as_bot, is_built_in, is_expert, require_known
 from .._games import state_to_data
 from .._games.move_codes import decode_moves, encode_moves
 from .._games.states import copy_of, count_players, require_state
 from .._native import checked_int, has_own_rules
 from .._records.record import Record
 from .._referee.schedule import Fixture, checked_openings, draw_openings, warn_if_opening_hides_swap
+from .._submissions.files import FileStore, SubmissionError
+from .._submissions.loader import make_seat
+from .._submissions.submission import Submission, read_submission
 from .._system.arguments import MAX_OPENING_PLIES, MAX_SEED
 from .._system.by_value import pickle_for_bot
 from .._system.extras import require_processes
-from .adapters import Adapter
+from .adapters import Adapter, digest_with
 from .callables import pack_callable
 from .jobs import Entry, Job, Limits, Outcome, Program
+from .notebook_runs import Wanted, run_notebooks
 from .pool import Runner
-from .submissions import Student, SubmissionError, pack_submission
 
 
 class Arena:
     """A game, its limits, and the bots that are to play it.
 
     Reading the bots runs none of their code. Those that are known not to load are in `failures`.
+    The folder `out` is no part of any bot, and keeps what their notebooks leave.
     """
 
     def __init__(
@@ -42,8 +45,9 @@ class Arena:
         limits: Limits,
         opening_plies: SupportsIndex,
         seed: SupportsIndex,
-        adapter: Adapter | None = None,
+        adapter: str | os.PathLike[str] | None = None,
         openings: object = None,
+        out: Path | None = None,
     ) -> None:
         require_processes("to keep each bot apart")
         require_state(start)
@@ -57,8 +61,10 @@ class Arena:
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self.programs: dict[str, Program] = {}
         self.failures: dict[str, Forfeit] = {}
-        self.adapter = adapter
-        self._submissions: set[str] = set()
+        self.submissions: dict[str, Submission] = {}  # The bots that are made of files.
+        self.store, self._out = FileStore(), out
+        self.adapter = None if adapter is None else Adapter(adapter, self.store, out)
+        self._students: set[str] = set()
         self._seeded_as: dict[str, str] = {}
         self._rules = state_to_data(start) if has_own_rules(start) else None
         self._pickled_start = pickle_for_bot(start)
@@ -78,8 +84,7 @@ class Arena:
 
     def enter(
         self,
-        bots: Mapping[str, BotSource | Student],
-        out: Path | None = None,
+        bots: Mapping[str, BotSource | Submission],
         *,
         as_yardsticks: bool = False,
         seeded_as: str | None = None,
@@ -89,19 +94,64 @@ class Arena:
         The adapter and `forbid` are for submissions, and not for yardsticks or built-in names.
         Bots that are `seeded_as` one name get the same seeds, and so do their opponents.
         """
-        contents: dict[bytes, bytes] = {}  # A file that the whole class uses is held once.
         for name, source in bots.items():
-            is_submission = not as_yardsticks and not is_built_in(source)
             self._seeded_as[name] = seeded_as or name
-            if is_submission:
-                self._submissions.add(name)
+            if not as_yardsticks and not is_built_in(source):
+                self._students.add(name)
             try:
-                program = _pack(source, out, self.adapter if is_submission else None)
+                self._enter(name, source)
             except SubmissionError as error:
-                program = Program(digest="")
+                self.programs[name] = Program(digest="")
                 self._fail(name, str(error))
-            files = {file: contents.setdefault(data, data) for file, data in program.files.items()}
-            self.programs[name] = dataclasses.replace(program, files=files)
+
+    def _enter(self, name: str, source: BotSource | Submission) -> None:
+        if is_built_in(source):
+            self.programs[name] = Program(digest=str(source), source=str(source))
+            return
+        if isinstance(source, AgentBot) and source._path:  # Its pickle would hold only the path.
+            submission = read_submission(Path(source._path), self.store, out=self._out)
+            submission.kaggle, submission.strict = True, source._is_strict_file
+        elif isinstance(source, str | os.PathLike):
+            whole = bool(self.adapter) and name in self._students
+            submission = read_submission(_existing(source), self.store, whole=whole, out=self._out)
+        elif isinstance(source, Submission):
+            submission = source
+        else:
+            make_seat(source)  # What is plainly no bot is the caller's error, and no forfeit.
+            self.programs[name] = pack_callable(as_bot(source))
+            return
+        self.submissions[name] = submission
+        self._pack(name)
+
+    def _pack(self, name: str) -> None:
+        found = self.submissions[name]
+        digest = f"{found.digest}-strict" if found.strict else found.digest
+        adapter = None
+        if self.adapter and name in self._students and not found.main and not found.problem:
+            adapter = self.adapter.program_for(found)
+            digest = digest_with(digest, adapter)
+        self.programs[name] = Program(
+            digest,
+            found.main,
+            found.files,
+            found.kaggle,
+            found.strict,
+            import_root=found.import_root,
+            adapter=adapter,
+            slower_start=found.slower_start,
+        )
+        if found.problem:
+            self._fail(name, found.problem)
+
+    def run_notebooks(self, run: Runner, wanted: Mapping[str, Wanted] | None = None) -> None:
+        """Run the notebooks that hold a bot, or further functions that are `wanted` of it."""
+        jobs = {
+            name: (submission, self.job(f"the notebook of {name}", {1: name}))
+            for name, submission in self.submissions.items()
+            if submission.notebooks
+        }
+        for name in run_notebooks(jobs, wanted or {}, run, self.store, self._out):
+            self._pack(name)
 
     def try_loading(self, names: Iterable[str], run: Runner) -> None:
         """Load each bot once, and add those that cannot to `failures`.
@@ -117,6 +167,8 @@ class Arena:
             adapted = [name for name in names if self.programs[name].adapter]
             self.adapter.require_sound(self._first_moves({n: loads[n] for n in adapted}, run))
         for name, outcome in loads.items():
+            if (submission := self.submissions.get(name)) and outcome.get("played"):
+                submission.function, *submission.other_functions = outcome["played"]
             # A forbidden use is a forfeit of its own kind, in each game.
             if (forfeit := outcome.get("forfeit")) and forfeit["kind"] != "forbidden":
                 printed = outcome.get("output", [""])[0]  # A crash leaves nothing else.
@@ -152,7 +204,7 @@ class Arena:
         for player, name in seats.items():
             basis = json.dumps([self.seed, names, player, salt]).encode()
             seed = int.from_bytes(hashlib.sha256(basis).digest()[:8], "big")
-            forbid = self.limits.forbid if name in self._submissions else ()
+            forbid = self.limits.forbid if name in self._students else ()
             entries[player] = Entry(self.programs[name], seed, forbid)
         codes = tuple(encode_moves(self.start, opening))
         return Job(label, self._rules, self._pickled_start, entries, self.limits, codes, plies)
@@ -174,7 +226,7 @@ class Arena:
         """Return a finished game, checked move by move."""
         info: dict[str, Any] = {"opening_plies": len(fixture.opening), **outcome}
         moves, loser = info.pop("moves"), info.pop("resigned", None)
-        info.pop("suspicion", None)
+        info.pop("spent", None)
         moves = decode_moves(self.start, moves)
         result: dict[str, Any] = {}
         if "forfeit" in outcome:
@@ -189,26 +241,10 @@ def round_of(fixture: Fixture) -> int:
     return fixture.number // 2
 
 
-def _pack(source: BotSource | Student, out: Path | None, adapter: Adapter | None) -> Program:
-    if isinstance(source, Student):
-        return _pack_files(source, out, adapter)
-    if is_built_in(source):
-        return Program(digest=str(source), source=str(source))
-    if isinstance(source, AgentBot) and source._path:  # Its pickle would hold only the path.
-        program, strict = pack_submission(Path(source._path), out=out), source._is_strict_file
-        digest = f"{program.digest}-strict" if strict else program.digest
-        return dataclasses.replace(program, digest=digest, kaggle=True, strict=strict)
-    if not isinstance(source, str | os.PathLike):
-        make_seat(source)  # What is plainly no bot is the caller's error, and no forfeit.
-        return pack_callable(as_bot(source))
+def _existing(source: str | os.PathLike[str]) -> Path:
     path = Path(source)
     if not os.fspath(source) or not path.exists():
-        if isinstance(source, str) and path.suffix.lower() != ".py" and path.name == source:
+        if isinstance(source, str) and path.name == source:
             require_known(source)
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(source))
-    return _pack_files(Path(os.path.abspath(path)), out, adapter)
-
-
-def _pack_files(source: Path | Student, out: Path | None, adapter: Adapter | None) -> Program:
-    program = pack_submission(source, whole=adapter is not None, out=out)
-    return adapter.attach_to(program) if adapter else program
+    return Path(os.path.abspath(path))

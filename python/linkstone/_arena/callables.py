@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
+from .._submissions.files import SubmissionError
 from .._system.by_value import dumps_by_value
 from .._system.fingerprint import Fingerprint
 from .jobs import Program
-from .submissions import SubmissionError
 
 
 def pack_callable(bot: object) -> Program:

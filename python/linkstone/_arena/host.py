@@ -6,8 +6,10 @@ when the owner is killed outright.
 
 from __future__ import annotations
 
+import errno
 import gc
 import importlib
+import io
 import json
 import os
 import pickle
@@ -18,8 +20,10 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 import traceback
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,19 +32,28 @@ from .._bots.seats import Seat
 from .._games import state_from_data
 from .._games.move_codes import decode_moves, encode_moves
 from .._referee.session import Session
+from .._submissions.files import PYTHON, FileStore, SubmissionError, is_code, write_files
+from .._submissions.notebooks import Ask, files_after_run, supervise
 from .._system import processes
 from .._system.notes import users_traceback
 from .._system.seeding import NUMPY_RANDOM
 from . import process_seats
-from .jobs import ENGINE_PARTS, Job, Outcome, Program, broken_adapter
+from .jobs import ENGINE_PARTS, Job, Outcome, Program
 from .player import Setup
-from .process_seats import ProcessSeat
+from .process_seats import AllowanceError, ProcessSeat
 
 NO_FORK = "LINKSTONE_NO_FORK"
 
+_SIGNS_OF_A_FULL_DISK = (os.strerror(errno.ENOSPC), "Disk quota exceeded")
+_CLEARING_SECONDS = 0.5
+_ROOM_BYTES = 1 << 18
+
 
 def main() -> None:
-    """Serve jobs from the standard pipes, using the working directory as scratch space."""
+    """Serve jobs from the standard pipes, using the working directory as scratch space.
+
+    The arguments are folders of the owner's, to remove if that is killed.
+    """
     scratch = Path.cwd()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     incoming, outgoing = processes.take_standard_pipes()
@@ -62,7 +75,9 @@ def main() -> None:
 def _read_job(incoming: BinaryIO) -> Job | None:
     try:
         job: Job | None = pickle.load(incoming)
-    except (EOFError, pickle.UnpicklingError):
+    except (EOFError, pickle.UnpicklingError):  # The owner was killed, and could not clear up.
+        for folder in sys.argv[1:]:
+            shutil.rmtree(folder, ignore_errors=True)
         return None
     return job
 
@@ -96,13 +111,58 @@ class _Host:
         """End what the bots' own `close` could not find."""
 
     def run(self, job: Job, scratch: Path) -> Outcome:
-        bots: dict[int, ProcessSeat] = {}
+        """Return a job's outcome, or the fault of this machine, which is nobody's forfeit."""
+        try:
+            outcome = self._attempt(job, scratch)
+            trouble = str(outcome.get("forfeit") or outcome.get("reports") or "")
+            if any(sign in trouble for sign in _SIGNS_OF_A_FULL_DISK):
+                time.sleep(_CLEARING_SECONDS)  # It was full for a moment, by another game's doing.
+                outcome = self._attempt(job, scratch)
+        except OSError as error:
+            return {
+                "machine_fault": f"{error.strerror or error} in {error.filename or scratch.parent}"
+                f", during {job.label}. Nobody is charged for it. If the disk is full, make room "
+                "or set TMPDIR, or take out a bot that writes without end"
+            }
+        return outcome
+
+    def _attempt(self, job: Job, scratch: Path) -> Outcome:
         with ExitStack() as cleanup:
             folder = Path(tempfile.mkdtemp(dir=scratch))
             cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-            cleanup.callback(self._sweep)
-
             setups = {player: _unpack(job, player, folder / str(player)) for player in job.entries}
+            outcome = self._run_notebooks(job, setups[1]) if job.store else self._play(job, setups)
+            if "forfeit" in outcome or any(r["notes"] for r in outcome.get("reports", ())):
+                _require_room(folder)
+            used = [_parts_used(setups[player]) if player in setups else [] for player in (1, 2)]
+        if any(used):
+            outcome["used"] = used
+        return outcome
+
+    def _run_notebooks(self, job: Job, setup: Setup) -> Outcome:
+        @contextmanager
+        def start() -> Iterator[Ask]:
+            try:
+                with closing(self._start(setup)) as process:
+                    process.new_game(None, ())
+                    yield process.request
+            finally:
+                self._sweep()
+
+        reports = [supervise(run, setup.folder, start) for run in setup.entry.notebooks]
+        for report in reports:
+            report["notes"] = [_tidied(note, setup) for note in report["notes"]]
+        try:
+            files = files_after_run(setup.folder, FileStore(job.store))
+        except SubmissionError as error:
+            _require_room(setup.folder)
+            return {"reports": reports, "files": {}, "too_large": str(error)}
+        return {"reports": reports, "files": {name: path.name for name, path in files.items()}}
+
+    def _play(self, job: Job, setups: dict[int, Setup]) -> Outcome:
+        bots: dict[int, ProcessSeat] = {}
+        with ExitStack() as cleanup:
+            cleanup.callback(self._sweep)
             # Back to back, since after each fork the host must copy every page that it touches.
             for player, setup in setups.items():
                 bots[player] = self._start(setup)
@@ -110,34 +170,26 @@ class _Host:
             try:
                 is_probe = any(entry.probe for entry in job.entries.values())
                 outcome = _examine(bots[1]) if is_probe else _referee(job, bots)
+            except AllowanceError:
+                outcome = {"moves": [], "seconds": [], "is_cut": True}
             except Exception as error:
                 if job.rules is not None:
                     raise
                 lines = traceback.format_exception(type(error), error, users_traceback(error))
                 return {"error": f"the game's own code failed in {job.label}:\n{''.join(lines)}"}
-            used = [_parts_used(setups[player]) if player in setups else [] for player in (1, 2)]
-        if any(used):
-            outcome["used"] = used
+        outcome["spent"] = [round(bots[n].spent, 4) if n in bots else 0.0 for n in (1, 2)]
+        if job.plies == 0:
+            outcome["played"] = [_tidied(name, setups[1]) for name in bots[1].played]
 
-        def tidy(text: str, player: int) -> str:
-            """Show the bot's files by the names that its author knows, in valid Unicode."""
-            for own in (setups[player].folder, setups[player].adapter_folder):
-                text = text.replace(f"{own}{os.sep}", "")
-            return text.encode(errors="backslashreplace").decode()
-
-        output = [
-            tidy(bots[player].output(), player) if player in bots else "" for player in (1, 2)
-        ]
+        output = [_tidied(bots[n].output(), setups[n]) if n in bots else "" for n in (1, 2)]
         if any(output):
             outcome["output"] = output
         if forfeit := outcome.get("forfeit"):
-            forfeit["message"] = tidy(forfeit["message"], forfeit["player"])
-            forfeit["traceback"] = tidy(forfeit["traceback"], forfeit["player"])
-            if suspicion := bots[forfeit["player"]].suspicion:
-                outcome["suspicion"] = suspicion
-                adapter = job.entries[forfeit["player"]].program.adapter
-                if adapter and suspicion["level"] == "certain":
-                    return {"error": broken_adapter(adapter.source, forfeit["traceback"])}
+            loser = forfeit["player"]
+            forfeit["message"] = _tidied(forfeit["message"], setups[loser])
+            forfeit["traceback"] = _tidied(forfeit["traceback"], setups[loser])
+            if fault := bots[loser].adapter_fault:
+                outcome["adapter_fault"] = fault
         return outcome
 
 
@@ -156,6 +208,7 @@ if sys.platform == "linux":
 
         def _keep_going(self) -> None:
             if select.select([self._incoming], [], [], 0)[0]:
+                _read_job(self._incoming)
                 sys.exit()
 
         def _start(self, setup: Setup) -> ProcessSeat:
@@ -170,30 +223,37 @@ if sys.platform == "linux":
 
 
 def _mentions_numpy(program: Program) -> bool:
-    sources = (content for name, content in program.files.items() if name.endswith(".py"))
-    return any(b"numpy" in code for code in (program.pickled, *sources))
+    for name, content in [(PYTHON, program.pickled), *program.files.items()]:
+        if is_code(name):
+            with io.BytesIO(content) if isinstance(content, bytes) else open(content, "rb") as file:
+                if b"numpy" in file.read(1 << 20):
+                    return True
+    return False
+
+
+def _tidied(text: str, setup: Setup) -> str:
+    """Show the bot's files by the names that its author knows, in valid Unicode."""
+    for own in (setup.adapter_folder, setup.folder):
+        text = text.replace(f"{own}{os.sep}", "").replace(str(own), ".")
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _require_room(folder: Path) -> None:
+    """Raise an `OSError` if the disk is full, since then any failure may be for that reason."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.write(bytes(_ROOM_BYTES))
 
 
 def _unpack(job: Job, player: int, folder: Path) -> Setup:
     """Give the bot its own copy of its files, so that nothing it writes reaches the next game."""
     setup = Setup(job.entries[player], folder, job.pickled_start, job.limits)
     program = setup.entry.program
-    _write_files(program.files, folder)
+    write_files(folder, program.files)
     if program.adapter:
-        _write_files(program.adapter.files, setup.adapter_folder)
+        write_files(setup.adapter_folder, program.adapter.files)
     for word in _parts_used(setup):  # By the last bot in this seat.
         (setup.used_folder / word).unlink()
     return setup
-
-
-def _write_files(files: dict[str, bytes], folder: Path) -> None:
-    folder.mkdir()
-    for name, content in files.items():
-        path = folder / name
-        if "/" in name:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-        path.chmod(0o700)  # It may be a program that the bot runs.
 
 
 def _parts_used(setup: Setup) -> list[str]:

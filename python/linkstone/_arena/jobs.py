@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import textwrap
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypedDict
 
 from .._bots.faults import Forfeit
 from .._bots.limit import Limit
 from .._games import PYTHON_GAME, state_to_data
 from .._games.move_codes import MoveCode
 from .._native import has_own_rules
+from .._submissions.notebooks import NotebookRun, Report
 from .._system.fingerprint import Fingerprint
 
 # The words of `forbid`, each with what it covers.
@@ -46,17 +49,29 @@ class Limits:
 
 @dataclass(frozen=True)
 class Program:
-    """A bot, complete enough to run on a machine that shares no disk with this one."""
+    """A bot, as its process needs it. Its files stay on disk, unless it has to travel."""
 
     digest: str  # Changes when the bot does.
     source: str = ""  # A built-in name, or the main one of `files`.
-    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    files: Mapping[str, Path | bytes] = field(default_factory=dict, repr=False)
     kaggle: bool = False  # The main file is known to hold a Kaggle agent.
     strict: bool = False  # That agent plays by Kaggle's own rules.
     pickled: bytes = field(default=b"", repr=False)  # A callable, in place of `source`.
     import_path: tuple[str, ...] = ()  # Where that callable's own imports were found.
     import_root: str | None = None  # A further folder of `files` to import from, such as "src".
     adapter: Program | None = None  # It makes the bot of `files`, in place of `source`.
+    slower_start: float = 0.0  # Further seconds to load, in which a notebook's cells run again.
+
+    def with_contents(self) -> Program:
+        """Return it complete enough for a machine that shares no disk with this one."""
+        files = {n: c if isinstance(c, bytes) else c.read_bytes() for n, c in self.files.items()}
+        return replace(self, files=files, adapter=self.adapter and self.adapter.with_contents())
+
+    @property
+    def size(self) -> int:
+        """The bytes of its files."""
+        sizes = (len(c) if isinstance(c, bytes) else c.stat().st_size for c in self.files.values())
+        return sum(sizes) + (self.adapter.size if self.adapter else 0)
 
 
 @dataclass(frozen=True)
@@ -75,6 +90,8 @@ class Entry:
     seed: int
     forbid: tuple[str, ...] = ()
     probe: Probe | None = None  # In place of a game.
+    notebooks: tuple[NotebookRun, ...] = ()  # To run, in place of a game.
+    allowance: float = math.inf  # The job is cut short once this bot has spent so many seconds.
 
 
 @dataclass(frozen=True)
@@ -88,13 +105,14 @@ class Job:
     limits: Limits
     opening: tuple[MoveCode, ...] = ()
     plies: int | None = None
+    store: Path | None = None  # The `FileStore` that gets what the notebooks leave.
 
 
-class Suspicion(TypedDict):
-    """That a forfeit may be the fault of an adapter."""
+class AdapterFault(TypedDict):
+    """An error that passed through no line of the student's."""
 
-    place: str  # The same for all bots that fail in the same way.
-    level: Literal["possible", "likely", "certain"]
+    place: str  # The same for all bots that fail alike.
+    is_explained: bool  # A submission that lacks something, or answers nonsense, can cause it.
 
 
 class Verdict(TypedDict):
@@ -113,15 +131,23 @@ class Outcome(TypedDict, total=False):
     forfeit: Forfeit
     resigned: int
     used: list[list[str]]  # By seat, the `ENGINE_PARTS` that it called.
-    suspicion: Suspicion
+    spent: list[float]  # By seat, the seconds that were its own doing.
+    is_cut: bool  # By an `allowance`.
+    played: list[str]  # Where a bot only loads: the name that plays, and those passed over.
+    adapter_fault: AdapterFault
+    reports: list[Report]  # For each notebook.
+    files: dict[str, str]  # What they left, each with its name in the store.
+    contents: dict[str, bytes]  # By those names, where the store is on another machine.
+    too_large: str
     verdict: Verdict
     error: str  # A fault in the teacher's own code. Nothing else is there then.
+    machine_fault: str  # Nor then.
 
 
-def broken_adapter(name: str, cause: str) -> str:
-    """Return what the teacher is told about a broken adapter."""
-    cause = textwrap.indent(cause.rstrip(), "  ")
-    return f"the adapter {name} is broken, and no student is charged for it:\n{cause}"
+def lacks_package(forfeit: Forfeit | None) -> bool:
+    """Tell whether a forfeit may go away once the teacher has installed something."""
+    causes = ("raised ModuleNotFoundError", "raised ImportError")
+    return forfeit is not None and forfeit["message"].startswith(causes)
 
 
 def start_data(start: Any) -> dict[str, Any]:

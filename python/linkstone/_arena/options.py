@@ -81,8 +81,8 @@ class DownloadOptions(ArenaOptions):
     layout: str | None = option(
         str,
         "NAME",
-        "Where the class comes from: canvas, moodle, gradescope, github or plain. "
-        "[default: told from the names; in a tournament, plain for a folder]",
+        "Where the class comes from: canvas, moodle, blackboard, brightspace, gradescope, github "
+        "(cloned repositories) or plain. [default: told from the names]",
     )
     scheduler: str | None = option(str, "ADDRESS", "Play on this Dask cluster.")
 

@@ -9,9 +9,10 @@ import pickle
 import reprlib
 import signal
 import sys
+import time
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -19,16 +20,17 @@ from typing import Any, BinaryIO, NoReturn
 
 from .._bots.bot import Resign
 from .._bots.faults import BotError
-from .._bots.files import BotFile
 from .._bots.limit import Limit
 from .._bots.seats import Seat
-from .._bots.sources import make_seat
 from .._games.move_codes import MoveCode, decode_move, encode_move
 from .._games.states import copier, move_checker
 from .._native import watch_engine_use
+from .._submissions.loader import make_seat
+from .._submissions.modules import BotFile
+from .._submissions.paths import Ready, seat_of_files
 from .._system import processes
 from .._system.notes import PACKAGE_FOLDER
-from .._system.seeding import seed_generators
+from .._system.seeding import LOADING_SEED, seed_generators
 from ..kaggle import from_agent
 from .adapted import Adapted
 from .jobs import Entry, Limits, Probe
@@ -41,6 +43,8 @@ MAX_TRACEBACK_LENGTH = 3000
 
 _FRAMES_AT_EACH_END = 5
 _MAX_VERDICT_LENGTH = 5000
+
+Reply = Callable[[dict[str, Any]], None]
 
 
 @dataclass(frozen=True)
@@ -94,11 +98,17 @@ def serve(setup: Setup) -> NoReturn:
     adapted = adapter and Adapted(setup.adapter_folder / adapter.source, setup.folder)
     try:
         commands.readline()  # The two bots start together, but load in turn.
-        if setup.entry.probe:
+        if setup.entry.notebooks or setup.entry.probe:
             adapted = None  # It does not run, so nothing can be its fault.
+            sys.path.append(str(setup.adapter_folder))
+        if setup.entry.notebooks:
+            _run_notebook(setup, commands, reply)
+        elif setup.entry.probe:
             _examine(setup, setup.entry.probe, commands, reply)
         else:
-            _answer(setup, adapted.seat() if adapted else _load(setup), commands, reply)
+            _answer(
+                setup, lambda: (adapted.seat(), []) if adapted else _load(setup), commands, reply
+            )
     except BaseException as error:
         _lift_memory_limit()
         fault = error if isinstance(error, BotError) else _explain(error, setup.limits)
@@ -107,7 +117,7 @@ def serve(setup: Setup) -> NoReturn:
                 "fault": fault.kind,
                 "message": fault.message[:MAX_MESSAGE_LENGTH],
                 "traceback": fault.traceback[-MAX_TRACEBACK_LENGTH:],
-                "suspicion": adapted.suspicion(error) if adapted and fault is not error else None,
+                **((adapted and fault is not error and adapted.fault(error)) or {}),
             }
         )
     commands.read()  # Stay, so that the host can still find this process's children.
@@ -115,14 +125,17 @@ def serve(setup: Setup) -> NoReturn:
 
 
 def _answer(
-    setup: Setup, seat: Seat, commands: BinaryIO, reply: Callable[[dict[str, Any]], None]
+    setup: Setup, load: Callable[[], tuple[Seat, list[str]]], commands: BinaryIO, reply: Reply
 ) -> None:
     """Serve each command: the moves that are new, with either the clock or the end of the game."""
+    began = time.monotonic()
+    with _loading(setup):
+        seat, played = load()
     state = pickle.loads(setup.pickled_start)
     copy, check = copier(state), move_checker(state)
     moves: list[Any] = []
     seat.new_game(state, moves)
-    reply({"ready": True, "remembers": seat.remembers})
+    reply({"remembers": seat.remembers, "played": played, "seconds": time.monotonic() - began})
     for line in commands:
         command = json.loads(line.decode())
         for code in command["moves"]:
@@ -139,25 +152,53 @@ def _answer(
             reply({"resign": True})
 
 
-def _examine(
-    setup: Setup, probe: Probe, commands: BinaryIO, reply: Callable[[dict[str, Any]], None]
-) -> None:
+def _examine(setup: Setup, probe: Probe, commands: BinaryIO, reply: Reply) -> None:
     """Load the main file, which need hold no bot, and check its function when told to."""
     from .. import checks
 
     program = setup.entry.program
-    sys.path += [str(setup.folder / (program.import_root or "")), str(setup.adapter_folder)]
-    file = BotFile(setup.folder / program.source)
+    with _loading(setup):
+        file = BotFile(setup.folder / program.source, setup.folder / (program.import_root or ""))
     function = getattr(file.module, probe.function, None)
     if not callable(function):
         raise BotError("load", f"has no function {probe.function} in {program.source}")
-    reply({"ready": True})
+    reply({})
     commands.readline()
-    check = getattr(checks, probe.check)(function)
+    check = file.with_helpers(getattr(checks, probe.check))(function)
     reply({"passed": check.passed, "text": str(check)[:_MAX_VERDICT_LENGTH]})
 
 
-def _replier(replies: BinaryIO) -> Callable[[dict[str, Any]], None]:
+def _run_notebook(setup: Setup, commands: BinaryIO, reply: Reply) -> None:
+    from .._submissions.kernel import Kernel
+
+    _watch_engine(setup)
+    kernel = Kernel(setup.entry.program.import_root)
+    reply({})
+    for line in commands:
+        reply(kernel.answer(json.loads(line)))
+
+
+@contextmanager
+def _loading(setup: Setup) -> Iterator[None]:
+    """Surround the running of a bot's top-level code."""
+    # A notebook's trial matches are no forbidden use, even where its cells must run again.
+    replays_cells = setup.entry.program.slower_start > 0
+    if not replays_cells:
+        _watch_engine(setup)
+    seed_generators(LOADING_SEED)
+    yield
+    seed_generators(setup.entry.seed)
+    if replays_cells:
+        _watch_engine(setup)
+
+
+def _watch_engine(setup: Setup) -> None:
+    os.environ["LINKSTONE_FORBID"] = ",".join(setup.entry.forbid)
+    os.environ["LINKSTONE_USED"] = str(setup.used_folder)
+    watch_engine_use()
+
+
+def _replier(replies: BinaryIO) -> Reply:
     pid, printed = os.getpid(), sys.stdout
 
     def reply(message: dict[str, Any]) -> None:
@@ -174,17 +215,13 @@ def _replier(replies: BinaryIO) -> Callable[[dict[str, Any]], None]:
     return reply
 
 
-def _prepare(setup: Setup, reply: Callable[[dict[str, Any]], None]) -> None:
+def _prepare(setup: Setup, reply: Reply) -> None:
     faulthandler.enable()
     program = setup.entry.program
     os.chdir(
         (setup.folder / program.source).parent if program.source and program.files else setup.folder
     )
     sys.dont_write_bytecode = True
-    seed_generators(setup.entry.seed)
-    os.environ["LINKSTONE_FORBID"] = ",".join(setup.entry.forbid)
-    os.environ["LINKSTONE_USED"] = str(setup.used_folder)
-    watch_engine_use()
     if sys.platform != "win32":
 
         def tell_where(_: int, frame: FrameType | None) -> None:
@@ -209,17 +246,20 @@ def _lift_memory_limit() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (hard, hard))
 
 
-def _load(setup: Setup) -> Seat:
+def _load(setup: Setup) -> tuple[Seat, list[str]]:
+    """Return the bot's seat, and for a file the name that plays and those that were passed over."""
     program = setup.entry.program
     if program.pickled:
         sys.path += [entry for entry in program.import_path if entry not in sys.path]
-        return make_seat(pickle.loads(program.pickled))
+        return make_seat(pickle.loads(program.pickled)), []
     if not program.files:
-        return make_seat(program.source, seed=setup.entry.seed)
-    if program.import_root is not None:
-        sys.path.append(str(setup.folder / program.import_root))
+        return make_seat(program.source, seed=setup.entry.seed), []
     main = setup.folder / program.source
-    return make_seat(from_agent(main, strict=program.strict) if program.kaggle else main)
+    if program.strict:
+        return make_seat(from_agent(main, strict=True)), []
+    root = None if program.import_root is None else setup.folder / program.import_root
+    seat, choice = seat_of_files(Ready(str(main), main, root, program.kaggle))
+    return seat, [choice.name, *choice.passed_over]
 
 
 def _checked(check: Callable[[Any, Any], Any], state: Any, answer: object) -> MoveCode:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import json
 import math
@@ -12,11 +13,13 @@ import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Protocol, TypeVar
 
+from .._submissions.files import FileStore
 from .._system import processes
 from .._system.child import Child
 from .._system.terminal import tell
@@ -28,6 +31,7 @@ K = TypeVar("K")
 DEFAULT_BACKLOG = 256
 
 _ATTEMPTS = 2
+_BACKLOG_BYTES = 128 << 20  # Jobs that wait in an executor hold their files in memory.
 _IDLE_SECONDS = 1.0
 _SILENCE_SECONDS = 30.0
 _STOP_SECONDS = 5.0
@@ -43,10 +47,10 @@ _HOST_ENVIRONMENT = {
 class _Host:
     """The owner's end of a host process."""
 
-    def __init__(self) -> None:
+    def __init__(self, owners_scratch: Sequence[str]) -> None:
         self._scratch = tempfile.mkdtemp(prefix="linkstone-")
         self._child: Child[Outcome] = Child(
-            processes.python_command("_arena.host"),
+            processes.python_command("_arena.host", *owners_scratch),
             lambda pipe: map(json.loads, pipe),
             cwd=self._scratch,
             env={**os.environ, **_HOST_ENVIRONMENT},
@@ -67,8 +71,8 @@ class _Host:
 class _Hosts:
     """A host for each thread that is running a job, kept for the next job."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, *scratch: str) -> None:
+        self._scratch, self._lock = scratch, threading.Lock()
         self._idle: list[_Host] = []
         self._busy: set[_Host] = set()
         self._closed = False
@@ -78,7 +82,7 @@ class _Hosts:
             with self._lock:
                 if self._closed:
                     break
-                host = self._idle.pop() if self._idle else _Host()
+                host = self._idle.pop() if self._idle else _Host(self._scratch)
                 self._busy.add(host)
             outcome = None
             try:
@@ -134,12 +138,22 @@ def _worker_hosts() -> _WorkerHosts:
 
 
 def play_game(job: Job) -> Outcome:
-    """Run a job in any executor's worker."""
-    return _worker_hosts().run(job)
+    """Run a job in any executor's worker, which may be on another machine."""
+    if not job.store:
+        return _worker_hosts().run(job)
+    with closing(FileStore()) as store:
+        outcome = _worker_hosts().run(dataclasses.replace(job, store=store.folder))
+        outcome["contents"] = {file.name: file.read_bytes() for file in store.folder.iterdir()}
+    return outcome
 
 
-class DeadlineError(Exception):
-    """The time for all the jobs is up."""
+def _to_travel(job: Job) -> tuple[Job, int]:
+    """Return a job that carries its files, and their size."""
+    entries = {
+        player: dataclasses.replace(entry, program=entry.program.with_contents())
+        for player, entry in job.entries.items()
+    }
+    return dataclasses.replace(job, entries=entries), sum(e.program.size for e in entries.values())
 
 
 class Runner(Protocol):
@@ -151,11 +165,11 @@ class Runner(Protocol):
 
 @contextmanager
 def open_runner(
-    workers: int | None, executor: Executor | None, deadline: float = math.inf
+    workers: int | None, executor: Executor | None, store: FileStore, *, ahead: bool = True
 ) -> Iterator[Runner]:
     """Run up to `workers` jobs at a time: in `executor`, or else here, by default one a core.
 
-    Jobs that run here raise `DeadlineError` once `time.monotonic()` passes `deadline`.
+    `store` has the bots' files. Without `ahead`, no job is made before a worker is free for it.
     """
     if executor is not None:
         dispatcher = _Dispatcher(executor, play_game, workers or DEFAULT_BACKLOG, _SILENCE_SECONDS)
@@ -166,9 +180,9 @@ def open_runner(
             _worker_hosts().stop_idle()
         return
     workers = processes.count_workers(workers)
-    hosts = _Hosts()
+    hosts = _Hosts(str(store.folder))
     with ThreadPoolExecutor(workers, "linkstone") as threads:
-        dispatcher = _Dispatcher(threads, hosts.run, 2 * workers, deadline=deadline)
+        dispatcher = _Dispatcher(threads, hosts.run, (1 + ahead) * workers)
         try:
             yield dispatcher.run
         finally:
@@ -183,31 +197,31 @@ class _Dispatcher:
         run: Callable[[Job], Outcome],
         backlog: int,
         patience: float = math.inf,
-        deadline: float = math.inf,
     ) -> None:
         """After `patience` seconds in which no job ends, it says what it waits for."""
-        self._patience, self._deadline = patience, deadline
+        self._patience = patience
         self._executor, self._run, self._backlog = executor, run, backlog
         self._pending: set[Future[Outcome]] = set()
 
     def run(self, jobs: Iterable[tuple[K, Job]]) -> Iterator[tuple[K, Outcome]]:
         waiting = iter(jobs)
-        keys: dict[Future[Outcome], K] = {}
+        keys: dict[Future[Outcome], tuple[K, Path | None, int]] = {}
         finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
-        failure = None
+        failure, carried = None, 0
         heard_at, patience = time.monotonic(), self._patience
         while True:
-            for key, job in itertools.islice(waiting, self._backlog - len(keys)):
-                future = self._executor.submit(self._run, job)
+            is_heavy = carried > _BACKLOG_BYTES
+            for key, job in itertools.islice(waiting, 0 if is_heavy else self._backlog - len(keys)):
+                sent, size = _to_travel(job) if self._run is play_game else (job, 0)
+                future = self._executor.submit(self._run, sent)
                 self._pending.add(future)
-                keys[future] = key
+                keys[future], carried = (key, job.store, size), carried + size
                 future.add_done_callback(finished.put)
-                if not finished.empty():  # An executor may run a job as it takes it.
+                # An executor may run a job as it takes it.
+                if not finished.empty() or carried > _BACKLOG_BYTES:
                     break
             if not keys:
                 break
-            if time.monotonic() >= self._deadline:
-                raise DeadlineError
             try:
                 future = finished.get(timeout=_WAKE_SECONDS)
             except queue.Empty:
@@ -220,7 +234,8 @@ class _Dispatcher:
                 continue
             heard_at = time.monotonic()
             self._pending.discard(future)
-            key = keys.pop(future)
+            key, store, size = keys.pop(future)
+            carried -= size
             try:
                 outcome = future.result()
             except ChildProcessError as error:
@@ -228,6 +243,10 @@ class _Dispatcher:
             else:
                 if "error" in outcome:
                     raise ValueError(outcome["error"])
+                if "machine_fault" in outcome:
+                    raise OSError(outcome["machine_fault"])
+                for content in outcome.pop("contents", {}).values():
+                    FileStore(store).add([content])
                 yield key, outcome
         if failure:
             raise failure

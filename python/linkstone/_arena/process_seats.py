@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import json
+import math
 import os
 import pickle
 import select
@@ -26,7 +27,7 @@ from .._referee.session import out_of_time
 from .._system import processes
 from .._system.child import CHUNK_BYTES, Child, chunks
 from . import player
-from .jobs import ENGINE_PARTS, Suspicion, Verdict
+from .jobs import ENGINE_PARTS, AdapterFault, Verdict
 from .player import Setup
 from .stopwatch import Stopwatch
 
@@ -45,6 +46,10 @@ _MAX_REPLY_BYTES = 1 << 16
 _WINDOWS_CRASH_CODES = 0xC000_0000  # The lowest. Elsewhere an exit code is below 256.
 
 
+class AllowanceError(Exception):
+    """A bot has spent all the time that is left of its total."""
+
+
 class ProcessSeat(Seat, abc.ABC):
     """One bot in one game. `keep_going` is called now and then, and may raise to end a wait."""
 
@@ -55,7 +60,11 @@ class ProcessSeat(Seat, abc.ABC):
         super().__init__("")  # A host knows no names.
         self._limits, self._keep_going = setup.limits, keep_going
         self._forbid, self._used_folder = setup.entry.forbid, setup.used_folder
-        self.suspicion: Suspicion | None = None  # About its last fault.
+        self._allowance = setup.entry.allowance
+        self._startup_seconds = setup.limits.startup_seconds + setup.entry.program.slower_start
+        self.adapter_fault: AdapterFault | None = None  # About its last fault.
+        self.played: list[str] = []  # The name that plays, and those that were passed over.
+        self.spent = 0.0  # The seconds of its loading and its answers.
         self._replies = self._output = b""
         self._output_size = 0
         self._children: list[psutil.Process] = []
@@ -88,10 +97,14 @@ class ProcessSeat(Seat, abc.ABC):
         """Have the bot load, within its time for that."""
         with suppress(OSError):
             self._write(b"\n")
-        seconds = self._limits.startup_seconds
+        seconds, began = self._startup_seconds, time.monotonic()
         reply = self._next_reply(Limit(seconds), f"took more than {seconds:g} s to load")
         self._start, self._moves, self._told = start, moves, 0
         self.remembers = reply.get("remembers") is True
+        if isinstance(played := reply.get("played"), list):
+            self.played = [str(name)[:100] for name in played[:20]]
+        if isinstance(loading := reply.get("seconds"), float):  # Starting Python is not its doing.
+            self.spent = min(time.monotonic() - began, max(0.0, loading))
         if sys.platform == "win32":
             self._count_children()  # The process that was started may be only Python's launcher.
         self._pause()
@@ -121,6 +134,10 @@ class ProcessSeat(Seat, abc.ABC):
         reply = self._ask({}, Limit(seconds), f"took more than {seconds:g} s for the check")
         return Verdict(passed=reply.get("passed") is True, text=str(reply.get("text")))
 
+    def request(self, command: dict[str, Any], seconds: float) -> dict[str, Any]:
+        """Pass a command to a process that was started for a notebook, and return its reply."""
+        return self._ask(command, Limit(seconds), f"took more than {seconds:g} s")
+
     def _ask(
         self, command: dict[str, Any], limit: Limit, overrun: str | None = None
     ) -> dict[str, Any]:
@@ -130,7 +147,11 @@ class ProcessSeat(Seat, abc.ABC):
             self._write(json.dumps(command).encode() + b"\n")
         if sys.platform != "win32":  # After the write, so that it wakes only once.
             self._signal_group(signal.SIGCONT)
-        reply = self._next_reply(limit, overrun)
+        began, self.excused_seconds = time.monotonic(), 0.0
+        try:
+            reply = self._next_reply(limit, overrun, began + self._allowance - self.spent)
+        finally:
+            self.spent += time.monotonic() - began - self.excused_seconds
         self._pause()
         return reply
 
@@ -144,9 +165,11 @@ class ProcessSeat(Seat, abc.ABC):
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._pid, number)
 
-    def _next_reply(self, limit: Limit, overrun: str | None) -> dict[str, Any]:
+    def _next_reply(
+        self, limit: Limit, overrun: str | None, cut_at: float = math.inf
+    ) -> dict[str, Any]:
         try:
-            reply = self._wait_for_reply(limit, overrun)
+            reply = self._wait_for_reply(limit, overrun, cut_at)
         except BotError as error:
             self._raise_if_forbidden(error.traceback)
             raise
@@ -156,11 +179,11 @@ class ProcessSeat(Seat, abc.ABC):
     def _raise_if_forbidden(self, traceback: str) -> None:
         for word in self._forbid:
             if (self._used_folder / word).exists():
-                self.suspicion = None
+                self.adapter_fault = None
                 message = f'used linkstone\'s "{word}", which are forbidden: {ENGINE_PARTS[word]}'
                 raise BotError("forbidden", message, traceback)
 
-    def _wait_for_reply(self, limit: Limit, overrun: str | None) -> dict[str, Any]:
+    def _wait_for_reply(self, limit: Limit, overrun: str | None, cut_at: float) -> dict[str, Any]:
         seconds = limit.seconds or 0.0
         allowed = seconds * (1 + _GRACE_SHARE) + _GRACE_SECONDS + (limit.clock or 0.0)
         stopwatch = Stopwatch(self._pids())
@@ -184,6 +207,8 @@ class ProcessSeat(Seat, abc.ABC):
             if late:
                 self._raise_if_ended()
                 raise BotError("time", overrun or out_of_time(self._limits.time), self._stack())
+            if now >= cut_at:
+                raise AllowanceError
             if now >= deadline:
                 deadline = now + _OVERTIME_STEP_SECONDS
 
@@ -201,7 +226,9 @@ class ProcessSeat(Seat, abc.ABC):
         if not isinstance(reply, dict):
             raise BotError("move", "wrote into the referee's pipe")
         if str(reply.get("fault")) in CAUSES:
-            self.suspicion = reply.get("suspicion")
+            if isinstance(place := reply.get("place"), str):
+                is_explained = reply.get("is_explained") is True
+                self.adapter_fault = AdapterFault(place=place[:200], is_explained=is_explained)
             raise BotError(reply["fault"], str(reply.get("message")), str(reply.get("traceback")))
         return reply
 

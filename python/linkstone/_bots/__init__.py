@@ -1,5 +1,5 @@
 """Whatever serves as a bot, and the `Seat` from which it plays."""
 
-from .sources import load_bot_file
+from .._system.pickles import moved_from
 
-__all__ = ["load_bot_file"]  # A Kaggle agent from a file is pickled as a call of this name.
+__getattr__ = moved_from(__name__)

@@ -138,7 +138,12 @@ def last_callable(members: Mapping[str, Any]) -> str | None:
 
 def names_an_observation(agent: Callable[..., Any]) -> bool:
     """Tell whether one of a function's parameters is called as Kaggle's first one is."""
-    return any(name.lower().lstrip("_").startswith("obs") for name in parameters_of(agent))
+    return any(map(is_observation, parameters_of(agent)))
+
+
+def is_observation(parameter: str) -> bool:
+    """Tell whether a parameter is called as Kaggle's first one is."""
+    return parameter.lower().lstrip("_").startswith("obs")
 
 
 def field(struct: Any, kind: str, name: str) -> Any:

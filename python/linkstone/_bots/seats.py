@@ -5,15 +5,21 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 from .._games.states import copy_of
 from .._native import ExpertBot
-from .bot import Bot, Resign
-from .files import BotFile
+from .bot import Bot, Resign, is_bot_class
 from .limit import Limit, TimedFunction
 
 _NO_CEILING_SECONDS = 1e9
+
+
+class Origin(Protocol):
+    """The file that a bot comes from, which stays loaded as long as its seat."""
+
+    def with_helpers(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Return one of the file's functions, made to find the modules beside it."""
 
 
 class Seat:
@@ -50,9 +56,9 @@ class Seat:
 
 
 class FunctionSeat(Seat):
-    """A bot that is a function of the position. `file`, if it comes from one, stays loaded."""
+    """A bot that is a function of the position."""
 
-    def __init__(self, name: str, bot: Callable[..., Any], file: BotFile | None = None) -> None:
+    def __init__(self, name: str, bot: Callable[..., Any], file: Origin | None = None) -> None:
         self.name, self.bot, self._file = name, bot, file
         self._timed = TimedFunction(bot)
         self.takes_clock = self._timed.takes_clock
@@ -83,7 +89,7 @@ class RememberingSeat(Seat):
 
     remembers = True
 
-    def __init__(self, name: str, bot: Bot | type[Bot], file: BotFile | None = None) -> None:
+    def __init__(self, name: str, bot: Bot | type[Bot], file: Origin | None = None) -> None:
         _require_playable(bot)
         self.name, self.bot, self._file = name, bot, file
         self.takes_clock = TimedFunction(bot.choose).takes_clock
@@ -163,3 +169,10 @@ def _in_two_seats(bot: Bot) -> ValueError:
         f"one {kind} object cannot play in two seats at once: "
         f"give the class {kind} itself, or an object for each seat"
     )
+
+
+def seat_for(name: str, bot: Any, file: Origin | None = None) -> Seat:
+    """Return the seat of a `Bot`, a class of them, or a function."""
+    if isinstance(bot, Bot) or is_bot_class(bot):
+        return RememberingSeat(name, bot, file)
+    return FunctionSeat(name, bot, file)

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import ast
 import hashlib
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 
-from .._submissions.files import suffix
-from .._submissions.sources import PARSE_ERRORS, dotted, parse_quietly
+from .._submissions.cells import stored_cells, understood, without_magics
+from .._submissions.files import NOTEBOOK, is_code, suffix
+from .._submissions.submission import Submission
 
+# A syntax tree takes hundreds of times its text's size, so beyond this a file counts as plain text.
+_PARSED_BYTES = 150_000
 _FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _NAME_FIELDS = ("id", "arg", "name", "asname", "rest", "names")
@@ -20,30 +25,31 @@ _PROSE = (".md", ".txt", ".rst", ".html")
 _Scopes = tuple[dict[str, int | None], ...]
 
 
-def find_copies(submissions: Mapping[str, Mapping[str, bytes]]) -> list[list[str]]:
-    """Return the groups of two or more that are the same, given each one's files by their paths.
-
-    Each submission is read once and reduced to a hash, so the time is linear in the class's size.
-    """
+def find_copies(shapes: Mapping[str, bytes | None]) -> list[list[str]]:
+    """Return the groups of two or more that are the same, given the `shape_of` each."""
     groups = defaultdict(list)
-    for name, files in submissions.items():
-        if shape := _shape(files):
+    for name, shape in shapes.items():
+        if shape:
             groups[shape].append(name)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _shape(files: Mapping[str, bytes]) -> bytes | None:
-    """Hash the Python files' syntax. Where there are none, hash the others without white space."""
-    sources = {name: data for name, data in files.items() if suffix(name) == ".py"}
-    others = [] if sources else [data for name, data in files.items() if suffix(name) not in _PROSE]
-    trees = []
-    for data in sources.values():
-        try:
-            trees.append(parse_quietly(data))
-        except PARSE_ERRORS:
-            others.append(data)
+def shape_of(submission: Submission) -> bytes | None:
+    """Hash the code's syntax. Where there is none, hash the other files without white space."""
+    files = submission.files.copy()
+    if not files or submission.main in submission.notebooks:
+        files |= submission.notebooks
+    sources = {name: path for name, path in files.items() if is_code(name)}
+    others = [] if sources else [path for name, path in files.items() if suffix(name) not in _PROSE]
+    trees, left = [], _PARSED_BYTES
+    for name, path in sorted(sources.items(), key=lambda item: item[1].stat().st_size):
+        left -= path.stat().st_size
+        if left >= 0 and (tree := _syntax(path, name)):
+            trees.append(tree)
+        else:
+            others.append(path)
     trees = [tree for tree in trees if not all(map(_is_idle, tree.body))]
-    texts = sorted(text for data in others if (text := b"".join(data.split())))
+    texts = sorted(filter(None, map(_without_space, others)))
     if not trees and not texts:
         return None  # Two who handed in nothing have copied nothing.
     modules = {part for name in sources for part in PurePosixPath(name).with_suffix("").parts}
@@ -52,6 +58,35 @@ def _shape(files: Mapping[str, bytes]) -> bytes | None:
     trees.sort(key=lambda tree: [type(node).__name__ for node in _nodes(tree)])
     tokens = [token for tree in trees for token in names.tokens(tree)]
     return hashlib.sha256(ascii([tokens, texts]).encode()).digest()
+
+
+def _syntax(path: Path, name: str) -> ast.Module | None:
+    source: str | bytes = path.read_bytes()
+    if suffix(name) == NOTEBOOK:
+        source = "\n".join(without_magics(understood(cell).text) for cell in stored_cells(path))
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse(source)
+    return None
+
+
+def _without_space(path: Path) -> str:
+    digest, size = hashlib.sha256(), 0
+    with open(path, "rb") as file:
+        while piece := file.read(1 << 20):
+            digest.update(piece := piece.translate(None, b" \t\r\n\v\f"))
+            size += len(piece)
+    return digest.hexdigest() if size else ""
+
+
+def _dotted(node: ast.AST) -> str:
+    """Return the name that an expression starts with, and its attributes: `a.b` for `a.b[0]`."""
+    attributes = []
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        if isinstance(node, ast.Attribute):
+            attributes.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(attributes)]) if isinstance(node, ast.Name) else ""
 
 
 def _is_idle(node: object) -> bool:
@@ -126,10 +161,10 @@ class _Names:
             # A vast integer has no decimal text.
             return [hex(node.value) if type(node.value) is int else node.value], []
         if isinstance(node, ast.Attribute):
-            is_own = node.attr in self._attributes and self._is_own(dotted(node.value), scopes)
+            is_own = node.attr in self._attributes and self._is_own(_dotted(node.value), scopes)
             return [self._number(node.attr) if is_own else node.attr], [node.value]
         if isinstance(node, ast.Call):
-            callee = dotted(node.func)
+            callee = _dotted(node.func)
             is_own = self._is_own(callee, scopes) and callee.split(".")[-1] in self._attributes
             words = [keyword.arg and (is_own or keyword.arg) for keyword in node.keywords]
             return [*words], [node.func, node.args, [keyword.value for keyword in node.keywords]]

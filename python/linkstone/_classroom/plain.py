@@ -1,97 +1,104 @@
-"""A class as a plain folder: which of its entries are submissions."""
+"""A plain class: which of its entries are somebody's work, and which only serve others."""
 
 from __future__ import annotations
 
-import itertools
-from collections import Counter
-from collections.abc import Collection
-from pathlib import Path
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 
+from .._submissions.archives import Item
 from .._submissions.files import (
+    ARCHIVES,
+    DOCUMENTS,
     MAX_FILES,
-    SubmissionError,
-    entries,
-    is_python,
-    is_readable_folder,
-    legible,
-    walk,
+    NOTEBOOK,
+    PYTHON,
+    listed,
+    stem,
+    suffix,
 )
-from .._submissions.sources import defines_bot, is_helper, is_search, parse, used_by
-from .._submissions.submission import is_packed, read_submission
-
-
-class PlainFolder(NamedTuple):
-    """The submissions by name, and for everything else in the folder why it is none."""
-
-    submissions: dict[str, Path]
-    skipped: dict[str, str]
+from .._submissions.neighbours import Neighbours, code_in, outlines_in
+from .layouts import HandIn
+from .matching import Author
 
 
 def read_plain(
-    folder: Path, taken: Collection[str] = (), out: Path | None = None, whole: bool = False
-) -> PlainFolder:
-    """Find the submissions: each Python file, and each folder, zip or notebook that holds a bot.
+    items: Sequence[Item], taken: Collection[str], whole: bool
+) -> tuple[list[HandIn], dict[str, str]]:
+    """Return the submissions, and for every other entry why it is none.
 
     One is named by its stem, or in full where that is `taken` or shared with another. With
     `whole`, every file and folder is one, but for documents.
     """
-    paths = entries(folder, out)
-    by_name = {path.name: path for path in paths}
-    used = {other for path in paths if is_python(path) for other in used_by(path, by_name)}
-    found, packed, skipped = [], [], {}
-    for path in paths:
-        files = list(itertools.islice(walk(path, out), MAX_FILES + 1))  # It may be a whole disk.
-        sources = list(filter(is_python, files))
-        why = None
-        if path.is_dir() and not is_readable_folder(path):
-            why = "it cannot be read"
-        elif not whole and path in used and not any(map(defines_bot, sources)):
-            if sources:
-                why = "it defines no bot, and serves others as a helper"
-        elif not whole and _is_stray_helper(path):
-            why = "it defines no bot(state), and seems to be a helper that no bot here imports"
-        elif not sources and is_packed(path, whole, out):
-            packed.append(path)
-        elif sources or len(files) > MAX_FILES or (whole and files):
-            found.append(path)
-        elif whole:
-            why = "it holds no program"
-        else:
-            why = "it holds no Python file" if path.is_dir() else "it is not a Python file"
-        if why:
-            skipped[legible(path.name)] = why
-    submissions = _named(found, taken)
-    # These come second, so that a bot keeps its name when its notebook or zip lies beside it.
-    stems, runnable = {_stem(path): path for path in found}, []
-    for path in packed:
-        try:
-            if twin := stems.get(_stem(path)):
-                raise SubmissionError(f"{legible(twin.name)} is taken in its place")
-            read_submission(path, whole=whole, out=out)
-            runnable.append(path)
-        except SubmissionError as error:
-            skipped[legible(path.name)] = str(error)
-    submissions |= _named(runnable, [*taken, *submissions])
-    return PlainFolder(submissions, dict(sorted(skipped.items())))
+    why_not = {item: why for item in items if (why := _why_no_work(item, whole))}
+    neighbours = Neighbours(items, _may_serve)
+    own = [item for item in items if item not in why_not]
+    helpers = {item: [] if item.is_folder or whole else neighbours.of(item) for item in own}
+    served = defaultdict(list)
+    for item in own:
+        for helper in helpers[item]:
+            served[helper].append(item)
+    for helper, users in served.items():
+        if names := [user.name for user in users if user not in served]:
+            role = "a helper" if code_in(helper) else "data"
+            why_not[helper] = f"it defines no bot, and serves {listed(names)} as {role}"
+    own = [item for item in own if item not in why_not]
+    scripts = {_stem(item): item for item in own if not _is_packed(item)}
+    twins = {
+        item: scripts[_stem(item)] for item in own if _is_packed(item) and _stem(item) in scripts
+    }
+    claims = Counter([*(_stem(item) for item in own if item not in twins), *taken])
+    hand_ins = {}
+    for item in (item for item in own if item not in twins):
+        name = _stem(item) if claims[_stem(item)] == 1 else item.name + "/" * item.is_folder
+        hand_in = hand_ins[item] = HandIn(name, (Author(name, (_stem(item),)),))
+        hand_in.items = [(item, "" if item.is_folder else item.name)]
+        hand_in.items += [(helper, helper.name) for helper in helpers[item]]
+        if not (whole or item.is_folder or suffix(item.name) in ARCHIVES):
+            hand_in.main = item.name
+    for item, twin in twins.items():
+        hand_ins[twin].passed_over[item.name] = f"{twin.name} is taken in its place"
+    return list(hand_ins.values()), {item.name: why for item, why in why_not.items()}
 
 
-def _is_stray_helper(path: Path) -> bool:
-    return is_python(path) and is_helper(path) and not any(map(is_search, parse(path).body))
+def _why_no_work(item: Item, whole: bool) -> str | None:
+    """Judge an entry by itself, so that no classmate's accident can take its row."""
+    members = item.members()
+    kinds = {suffix(member.name) for member in members}
+    if whole:
+        return None if kinds - {*DOCUMENTS} else "it holds no program"
+    if not kinds & {PYTHON, NOTEBOOK, *ARCHIVES} and len(members) <= MAX_FILES:
+        return "it holds no Python file" if item.is_folder else "it is not a Python file"
+    if kinds == {PYTHON} and not item.is_folder:
+        [outline] = outlines_in(item)
+        is_work = outline.names_bot(item.name) or outline.may_play or outline.has_search
+        if outline.functions and not is_work:
+            return "it defines no bot(state), and seems to be a helper that no bot here imports"
+    return None
 
 
-def _stem(path: Path) -> str:
-    return legible(path.name if path.is_dir() else path.stem)
+def _may_serve(item: Item, is_imported: bool) -> bool:
+    """Tell whether an entry holds no bot: it is data, a module of helpers, or a package of them."""
+    members = item.members()
+    kinds = {suffix(member.name) for member in members}
+    if kinds & {NOTEBOOK, *ARCHIVES}:
+        return False
+    if PYTHON not in kinds:
+        return True
+    is_library = not item.is_folder or any(m.parts[1:] == ("__init__.py",) for m in members)
+    defines_something = item.is_folder
+    sources = (member for member in members if suffix(member.name) == PYTHON)
+    for member, outline in zip(sources, outlines_in(item), strict=False):
+        if outline.names_bot(member.name) or outline.seems_to_play:
+            return False
+        if outline.may_play and not (is_library and is_imported):
+            return False
+        defines_something |= bool(outline.defined or outline.imported)
+    return defines_something
 
 
-def _named(paths: list[Path], taken: Collection[str]) -> dict[str, Path]:
-    claims = Counter([*map(_stem, paths), *taken])
-    named: dict[str, Path] = {}
-    for path in paths:
-        name = _stem(path)
-        if claims[name] > 1:
-            name = legible(path.name) + "/" * path.is_dir()
-        while name in named or name in taken:  # One accent can be spelt in two ways.
-            name += "'"
-        named[name] = path
-    return named
+def _is_packed(item: Item) -> bool:
+    return not item.is_folder and suffix(item.name) in (NOTEBOOK, *ARCHIVES)
+
+
+def _stem(item: Item) -> str:
+    return item.name if item.is_folder else stem(item.name)

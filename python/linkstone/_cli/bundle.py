@@ -23,7 +23,8 @@ _NAMES_SHOWN = 10
 
 def bundle(
     bot: Annotated[
-        str, typer.Argument(metavar="BOT", help="A Python file, a folder, or a built-in name.")
+        str,
+        typer.Argument(metavar="BOT", help="A file, folder, archive, notebook or built-in name."),
     ],
     out: Annotated[
         Path, typer.Option(metavar="FILE", help="Where to write the submission.")
@@ -47,9 +48,10 @@ def bundle(
     engine = engine_in(wheel) if wheel else installed_engine()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         try:
-            is_agent = archive.is_kaggle_agent(entrant, Path(scratch))
+            is_agent = archive.is_kaggle_agent(entrant, Path(scratch, "bot"))
         except Exception as error:
-            fail(f"{bot} cannot load: {describe(error).replace(scratch + os.sep, '')}")
+            cause = describe(error).replace(os.path.join(scratch, "bot", ""), "")
+            fail(f"{bot} cannot load: {cause}")
     files = archive.contents(entrant, is_agent, engine)
 
     packages: set[str] = set()

@@ -10,6 +10,7 @@ import typer
 
 from .._formats.saving import check_results_file
 from .._records.comparison import Comparison
+from .._submissions.loader import made_ready
 from .._system.notes import users_traceback
 from .errors import fail, seat_or_fail
 from .options import (
@@ -55,9 +56,10 @@ def compare(
     first_state = game.start_or_variant(start)
     if out:
         check_results_file(first_state, out)
-    for source in new, old:
-        seat_or_fail(source)
-    trial = Trial(first_state, new, old, bounds, games, seconds, clock, workers, seed)
+    bots = made_ready(new), made_ready(old)
+    for bot in bots:
+        seat_or_fail(bot)
+    trial = Trial(first_state, *bots, bounds, games, seconds, clock, workers, seed)
     try:
         comparison = trial.run()
     except KeyboardInterrupt:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import runpy
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import typer
 
 from .._bots.seats import Seat
-from .._bots.sources import make_seat
+from .._bots.sources import BotSource
 from .._loaded import BOT_MODULE_PREFIX
+from .._submissions.loader import make_seat
 from .._system.terminal import printable
 
 BAD_USAGE = 2
@@ -41,14 +43,14 @@ def usage_errors() -> Iterator[None]:
         fail(str(error))
 
 
-def seat_or_fail(source: str, name: str | None = None, seed: int | None = None) -> Seat:
+def seat_or_fail(source: BotSource, name: str | None = None, seed: int | None = None) -> Seat:
     """Seat a built-in bot or a file's. A file that cannot load is bad usage."""
     try:
         return make_seat(source, name, seed)
     except Exception as error:
         if isinstance(error, OSError | ValueError | TypeError) and not _users_line(error):
             raise
-        fail(f"{source} cannot load: {describe(error)}")
+        fail(f"{os.fspath(cast(str, source))} cannot load: {describe(error)}")
 
 
 def variant_or_fail(file: Path) -> Any:

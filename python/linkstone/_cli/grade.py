@@ -17,7 +17,8 @@ from .options import GameOptions, with_game_options
 @with_game_options
 def grade(
     bot: Annotated[
-        str, typer.Argument(metavar="BOT", help="A Python file, a folder, or a built-in name.")
+        str,
+        typer.Argument(metavar="BOT", help="A file, folder, archive, notebook or built-in name."),
     ],
     out: Annotated[
         Path | None,

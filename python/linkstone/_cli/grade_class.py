@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import statistics
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -14,9 +12,6 @@ from .._system.terminal import printable
 from .cluster import open_cluster
 from .marking import RubricFile, first_state
 from .options import GameOptions, with_game_options
-
-if TYPE_CHECKING:
-    from .._grading.grade_class import MarkedClass
 
 
 @with_game_options
@@ -48,38 +43,9 @@ def grade_class(
     try:
         with open_cluster(options.scheduler) as (executor, backlog):
             exam.workers = exam.workers or backlog
-            marked = grading.grade_class(exam, submissions, out, options, executor)
+            summary = grading.grade_class(exam, submissions, out, options, executor)
     except KeyboardInterrupt:
         typer.echo("Stopped. The same command goes on from here.", err=True)
         raise
-    for line in _summary(marked, out):
-        typer.echo(printable(line))
-
-
-def _summary(marked: MarkedClass, out: Path) -> Iterator[str]:
-    name = marked.names
-    scores = [grade.score for grade in marked.grades.values()]
-    points = next(iter(marked.grades.values())).points
-    yield (
-        f"Marked {len(scores):,} submission{'s' * (len(scores) != 1)}. Out of {points:g} points, "
-        f"the lowest has {min(scores):g}, the median is {statistics.median(scores):g}, "
-        f"and the highest has {max(scores):g}."
-    )
-    for key, problem in marked.problems.items():
-        yield f"{name[key]} cannot load: {problem}"
-    for word in sorted({word for grade in marked.grades.values() for word in grade.used}):
-        users = [name[key] for key, grade in marked.grades.items() if word in grade.used]
-        yield f"Used linkstone's {word}: {'; '.join(users)}"
-    for group in marked.copies:
-        authors = "; ".join(name[key] for key in group)
-        yield f"The same but for names, comments and layout: {authors}"
-    if roster := marked.roster:
-        if roster.absent:
-            absent = "; ".join(roster.absent)
-            yield f"These rows have no submission, and are left as they were: {absent}"
-        if roster.unmatched:
-            strays = "; ".join(student.name for student in roster.unmatched)
-            yield f"Not found in the roster, so enter their marks yourself: {strays}"
-        scale = f", out of {roster.points:g}" if roster.points else ""
-        yield f"{out / 'upload.csv'} has the marks under {roster.column!r}{scale}."
-    yield f"See {out / 'marks.csv'}, and each student's page in {out / 'feedback'}."
+    files = f"See {out / 'marks.csv'}, and each student's page in {out / 'feedback'}."
+    typer.echo(f"{summary}\n\n{printable(files)}")

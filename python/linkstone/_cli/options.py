@@ -17,7 +17,7 @@ from .._native import BaseState
 from .._system.arguments import MAX_SEED
 from .errors import fail, variant_or_fail
 
-BOT_HELP = f"{BUILT_IN_NAMES}, or a Python file with a bot(state) or a Kaggle agent(obs, config)"
+BOT_HELP = f"{BUILT_IN_NAMES}, or a file, folder, archive or notebook with a bot or a Kaggle agent"
 
 FOUR_IN_A_ROW = "four-in-a-row"  # ConnectX with the prompts and tokens of the class `Game`.
 

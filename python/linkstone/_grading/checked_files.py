@@ -2,52 +2,47 @@
 
 from __future__ import annotations
 
-import ast
 import dataclasses
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from .._arena.jobs import Program
-from .._submissions.sources import PARSE_ERRORS, parse_quietly
+from .._submissions.files import is_code
+from .._submissions.outline import outline_of
+from .._submissions.submission import Submission
 
 # How surely a file is a function's home. One that only imports it may fail for other reasons.
-_DEFINES, _ASSIGNS, _IMPORTS, _UNREADABLE, _LACKS = range(5)
+_DEFINES, _IMPORTS, _MENTIONS, _LACKS = range(4)
 
 
-def program_to_check(program: Program, function: str, file: str | None) -> Program | str:
+def file_to_check(submission: Submission, function: str, file: str | None) -> str | None:
+    """Return the Python file or the notebook that has a function, or else is the `file` named."""
+    ranked, modules = [], set(map(submission.module_of, submission.notebooks))
+    for name, path in (submission.files | submission.notebooks).items():
+        is_notebook = name in submission.notebooks
+        names = [name, *[submission.module_of(name)] * is_notebook]
+        if file and not any(f"/{each}".lower().endswith(f"/{file}".lower()) for each in names):
+            continue
+        if is_code(name) and name not in modules:
+            outline = outline_of(path, name)
+            places = outline.defined, outline.imported, outline.words, [function]
+            claim = next(claim for claim, found in enumerate(places) if function in found)
+            is_main = name in (submission.main, submission.notebook)
+            ranked.append((claim, not is_main, is_notebook, name.count("/"), name))
+    return min(ranked)[-1] if ranked and (file or min(ranked)[0] != _LACKS) else None
+
+
+def program_to_check(
+    program: Program, submission: Submission | None, function: str, file: str | None
+) -> Program | str:
     """Return the program with that function's file as its main one, or else the reason."""
-    names = [name for name in program.files if name.lower().endswith(".py")]
-    if file:
-        names = [name for name in names if f"/{name}".lower().endswith(f"/{file}".lower())]
-        if not names:
-            return f"there is no file {file}"
-    ranked = sorted(
-        (_claim(program.files[name], function), name != program.source, name.count("/"), name)
-        for name in names
-    )
-    if not ranked or (ranked[0][0] == _LACKS and not file):
-        return "no file defines a function of that name"
-    main = ranked[0][-1]
+    if submission is None:
+        return "that needs a file or a folder, and not just a bot"
+    if (main := file_to_check(submission, function, file)) is None:
+        if submission.problem and not submission.files:
+            return submission.problem
+        return f"there is no file {file}" if file else "no file defines a function of that name"
+    main = submission.module_of(main) if main in submission.notebooks else main
     root = program.import_root
     if root is None and "/" in main:
         root = "src" if main.startswith("src/") else str(PurePosixPath(program.source).parent)
     return dataclasses.replace(program, source=main, import_root=root)
-
-
-def _claim(source: bytes, function: str) -> int:
-    if function.encode() not in source:
-        return _LACKS
-    with suppress(*PARSE_ERRORS):
-        claims, waiting = [_LACKS], list(ast.iter_child_nodes(parse_quietly(source)))
-        while waiting:
-            node = waiting.pop()
-            if isinstance(node, ast.FunctionDef | ast.ClassDef):
-                claims += [_DEFINES] * (node.name == function)
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                claims += [_ASSIGNS] * (node.id == function)
-            elif isinstance(node, ast.alias):
-                claims += [_IMPORTS] * ((node.asname or node.name) == function)
-            else:
-                waiting += ast.iter_child_nodes(node)
-        return min(claims)
-    return _UNREADABLE  # Loading it tells the student why.

@@ -3,39 +3,46 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .._arena.adapters import Adapter
 from .._arena.arena import Arena
-from .._arena.jobs import ENGINE_PARTS, Job, Outcome, Program
+from .._arena.jobs import ENGINE_PARTS, Job, Outcome
 from .._arena.pool import Runner
-from .._arena.submissions import Student, SubmissionError, pack_submission
-from .._bots.sources import BotSource, is_built_in
+from .._bots.faults import Forfeit
+from .._bots.sources import BotSource
 from .._games import title_of
 from .._native import checked_time
+from .._submissions.choice import BOT_NAMES
+from .._submissions.submission import Submission
 from .._system.arguments import checked_workers
-from .checked_files import program_to_check
+from .checked_files import file_to_check, program_to_check
 from .marks import Grade, GradedPart
 from .options import MarkingOptions
 from .plan import Plan
 from .rubric import Rubric
 from .sections import SUBMISSION, Candidate, Games, SearchCheck
+from .store import Store
 
 Task = tuple[int, int]  # The number of a section, and of a task in it.
 
 
+Results = dict[Task, Outcome]
+
+
 @dataclass
 class Script:
-    """One submission's work so far."""
+    """One submission's sitting of the exam. Its outcomes are in the store."""
 
+    id: str
     candidate: Candidate
-    outcomes: dict[Task, Outcome] = dataclasses.field(default_factory=dict)
+    submission: Submission | None  # Unless the bot is an object or a name.
+    keys: dict[Task, str] = dataclasses.field(default_factory=dict)  # Of the finished tasks.
+    spent: float = 0.0  # The seconds that count towards its total.
     remarks: list[str] = dataclasses.field(default_factory=list)
 
 
@@ -51,12 +58,14 @@ class Exam:
         self, start: Any, rubric: Rubric, options: MarkingOptions, out: Path | None = None
     ) -> None:
         limits, total = options.limits(), options.total_seconds
-        adapter = None if options.adapter is None else Adapter(options.adapter, out)
-        self.arena = Arena(start, limits, options.opening_plies, options.seed, adapter)
+        self.arena = Arena(
+            start, limits, options.opening_plies, options.seed, options.adapter, out=out
+        )
         self.workers = checked_workers(options.workers)
         self.total_seconds = math.inf if total is None else checked_time("total_seconds", total)
         plan = Plan(self.arena, rubric, options)
         self.sections, self._opponents = plan.sections, plan.opponents
+        self.points = round(sum(section.points for section in self.sections), 2)
         self.tasks = [(n, task) for n, s in enumerate(self.sections) for task in range(len(s))]
         self.tasks.sort(key=self._turn_of)
         self.introduction = f"{title_of(self.arena.start)}, {self.arena.limits.time}."
@@ -72,84 +81,106 @@ class Exam:
         section = self.sections[task[0]]
         return isinstance(section, Games), task[1] / len(section)
 
-    def enter(
-        self, sources: Mapping[str, BotSource | Student], out: Path | None = None
-    ) -> dict[str, Script]:
-        """Read the submissions, and return an empty script under each one's key."""
+    def enter(self, sources: Mapping[str, BotSource | Submission]) -> list[Script]:
+        """Read the submissions, and return an empty script for each, whose id is its key."""
         names = {key: f"/{key}" for key in sources}  # No opponent has such a name.
-        self.arena.enter({names[key]: sources[key] for key in sources}, out, seeded_as=SUBMISSION)
-        checks = [section for section in self.sections if isinstance(section, SearchCheck)]
-        scripts = {}
-        for key, name in names.items():
-            program = self._files_to_check(name, sources[key], out) if checks else ""
-            checked = {
-                check.name: program
-                if isinstance(program, str)
-                else program_to_check(program, check.probe.function, check.file)
-                for check in checks
-            }
-            scripts[key] = Script(Candidate(name, checked))
-        return scripts
+        self.arena.enter({names[key]: sources[key] for key in sources}, seeded_as=SUBMISSION)
+        return [
+            Script(key, Candidate(name, {}), self.arena.submissions.get(name))
+            for key, name in names.items()
+        ]
 
-    def _files_to_check(
-        self, name: str, source: BotSource | Student, out: Path | None
-    ) -> Program | str:
-        """Return a submission's files even if none of them is plainly its bot, or why not."""
-        if (program := self.arena.programs[name]).files:
-            return program
-        if not isinstance(source, Student):
-            if is_built_in(source) or not isinstance(source, str | os.PathLike):
-                return "that needs a file or a folder, and not just a bot"
-            source = Path(os.path.abspath(source))
-        with suppress(SubmissionError):
-            return pack_submission(source, whole=True, out=out)
-        return self.arena.failures[name]["message"]
+    def prepare(self, scripts: Sequence[Script], run: Runner, store: Store) -> None:
+        """Run the notebooks, find the functions to check, and find the bots that cannot load.
 
-    def try_loading(self, scripts: Mapping[str, Script], run: Runner) -> None:
-        """Find the bots that cannot load. An opponent or an adapter that cannot is an error."""
+        An opponent or an adapter that cannot is an error.
+        """
         arena = self.arena
-        if not any(section.needs_bot for section in self.sections):
-            return
-        arena.try_loading([*self._opponents, *(s.candidate.name for s in scripts.values())], run)
-        for name in self._opponents:
-            if failure := arena.failures.get(name):
-                raise ValueError(f"{name}, on the ladder, cannot load: {failure['message']}")
+        checks = [section for section in self.sections if isinstance(section, SearchCheck)]
+        wanted: dict[str, dict[str, tuple[str, ...]]] = {}
+        for script, check in itertools.product(scripts, checks):
+            if (found := script.submission) and found.notebooks:
+                file = file_to_check(found, check.probe.function, check.file) or ""
+                functions = wanted.setdefault(script.candidate.name, {})
+                functions[file] = (*functions.get(file, ()), check.probe.function)
+        arena.run_notebooks(run, wanted)
+        for script, check in itertools.product(scripts, checks):
+            program, function = arena.programs[script.candidate.name], check.probe.function
+            script.candidate.checked[check.name] = program_to_check(
+                program, script.submission, function, check.file
+            )
+        if any(section.needs_bot for section in self.sections):
+            names = [*self._opponents, *(script.candidate.name for script in scripts)]
+            arena.try_loading(names, store.keeping_successes(run))
+            for name in self._opponents:
+                if failure := arena.failures.get(name):
+                    raise ValueError(f"{name}, on the ladder, cannot load: {failure['message']}")
+
+    def failure(self, script: Script) -> Forfeit | None:
+        """Return why a bot cannot load, if any part needs it."""
+        needs_bot = any(section.needs_bot for section in self.sections)
+        return self.arena.failures.get(script.candidate.name) if needs_bot else None
 
     def can_try(self, script: Script, task: Task) -> bool:
         """Tell whether a task is worth running for this submission."""
         section = self.sections[task[0]]
         if isinstance(section, SearchCheck):
-            return not isinstance(script.candidate.checked[section.name], str)
+            return not isinstance(script.candidate.checked.get(section.name), str)
         return script.candidate.name not in self.arena.failures
 
     def job(self, script: Script, task: Task) -> Job:
         """Return the job of a task that the submission `can_try`."""
         return self.sections[task[0]].job(script.candidate, task[1])
 
-    def outcomes(self, script: Script, section: int) -> list[Outcome | None]:
-        """Return a section's outcomes by task, with `None` for those that are missing."""
-        return [script.outcomes.get((section, n)) for n in range(len(self.sections[section]))]
+    def key_of(self, script: Script, job: Job, store: Store) -> str:
+        """Return the key of a script's job. Which function played counts, if that was a guess."""
+        played = script.submission.function if script.submission else ""
+        return store.key_of(
+            script.id if played in ("", *BOT_NAMES) else f"{script.id} {played}", job
+        )
 
-    def grade(self, script: Script, *, is_final: bool = True) -> Grade:
+    def seconds_of(self, task: Task, outcome: Outcome) -> float:
+        """Return the time that was the submission's own in a task."""
+        if "spent" not in outcome:  # An answer to a position, from before that was stored.
+            return sum(outcome["seconds"])
+        return outcome["spent"][self.sections[task[0]].seat(task[1]) - 1]
+
+    def results(self, script: Script, store: Store) -> Results:
+        """Return a script's outcomes, but for those that only a further worker made possible."""
+        results, spent = {}, 0.0
+        for task in self.tasks:
+            if task in script.keys and spent < self.total_seconds:
+                outcome = store.at(script.keys[task])
+                spent += self.seconds_of(task, outcome)
+                if not outcome.get("is_cut"):
+                    results[task] = outcome
+        return results
+
+    def outcomes(self, results: Results, section: int) -> list[Outcome | None]:
+        """Return a section's outcomes by task, with `None` for those that are missing."""
+        return [results.get((section, n)) for n in range(len(self.sections[section]))]
+
+    def grade(self, script: Script, results: Results, *, is_final: bool = True) -> Grade:
         """Return the marks. A task that has no outcome scores 0."""
         parts, total = [], 0.0
         for number, section in enumerate(self.sections):
-            share, text = self._judge(script, number, is_final)
+            share, text = self._judge(script, results, number, is_final)
             score = share * section.points
             total += score
             marks = round(score, 2), round(section.points, 2)
             parts.append(GradedPart(section.name, *marks, section.hidden, text))
-        points = round(sum(section.points for section in self.sections), 2)
-        used = tuple(word for word in ENGINE_PARTS if word in set(self._used(script)))
-        lines = [self.introduction, *script.remarks]
+        used = tuple(word for word in ENGINE_PARTS if word in set(self._used(results)))
+        lines = [self.introduction, *(script.submission.choices() if script.submission else ())]
+        lines += script.remarks
         lines += [f'Your code used linkstone\'s "{word}": {ENGINE_PARTS[word]}.' for word in used]
-        failure = self.arena.failures.get(script.candidate.name)
-        if failure and any(section.needs_bot for section in self.sections):
+        if failure := self.failure(script):
             lines.append(f"Your bot cannot load: {failure['message']}\n{failure['traceback']}")
-        return Grade(round(total, 2), points, tuple(parts), "\n".join(lines).rstrip(), used)
+        return Grade(round(total, 2), self.points, tuple(parts), "\n".join(lines).rstrip(), used)
 
-    def _judge(self, script: Script, number: int, is_final: bool) -> tuple[float, str]:
-        section, outcomes = self.sections[number], self.outcomes(script, number)
+    def _judge(
+        self, script: Script, results: Results, number: int, is_final: bool
+    ) -> tuple[float, str]:
+        section, outcomes = self.sections[number], self.outcomes(results, number)
         if section.needs_bot and script.candidate.name in self.arena.failures:
             return 0.0, "Not played."
         right, text = section.judge(script.candidate, outcomes)
@@ -163,22 +194,23 @@ class Exam:
             )
         return right / len(section), text.lstrip("\n")
 
-    def count_forfeits(self, script: Script) -> int:
-        """Count the tasks that the submission forfeited."""
-        return sum(
-            self.sections[number].is_forfeited(task, outcome)
-            for (number, task), outcome in script.outcomes.items()
-        )
+    def forfeits(self, results: Results) -> list[Outcome]:
+        """Return the outcomes of the tasks that the submission forfeited."""
+        return [
+            outcome
+            for (number, task), outcome in results.items()
+            if self.sections[number].is_forfeited(task, outcome)
+        ]
 
-    def forfeits_of_opponents(self, script: Script) -> Iterator[tuple[str, str]]:
+    def forfeits_of_opponents(self, results: Results) -> Iterator[tuple[str, str]]:
         """Yield the opponent and the cause for each game that was won through no merit."""
-        for (number, task), outcome in script.outcomes.items():
+        for (number, task), outcome in results.items():
             section = self.sections[number]
             is_gift = "forfeit" in outcome and not section.is_forfeited(task, outcome)
             if is_gift and isinstance(section, Games):
                 yield section.opponent(task), outcome["forfeit"]["message"]
 
-    def _used(self, script: Script) -> Iterator[str]:
-        for (section, task), outcome in script.outcomes.items():
+    def _used(self, results: Results) -> Iterator[str]:
+        for (section, task), outcome in results.items():
             if "used" in outcome:
                 yield from outcome["used"][self.sections[section].seat(task) - 1]

@@ -6,10 +6,10 @@ A page is made of one student's outcomes alone, and takes only the moves of the 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from .._display import games, pages
@@ -18,16 +18,17 @@ from .._native import Solver, has_own_rules
 from .._records.record import Record
 from .._system.processes import count_cores
 from .._system.progress import progress_bar
-from .._system.saving import write_file
-from .exam import Exam, Script
+from .exam import Exam, Results, Script
 from .losses import TurningPoint, find_turning_point, is_proved
 from .marks import Grade
+from .papers import Paper
 from .sections import Games, explain_forfeit
 from .store import Store
 
 MAX_LOSSES = 100  # For each part.
 
 _CAUSES_SHOWN = 10
+_MOST_THREADS, _TABLE_MEGABYTES = 6, 16  # Each thread has a table in the teacher's process.
 _OWN_NAME = "Your bot"
 
 
@@ -47,66 +48,69 @@ class _Cause:
     count: int = 0
 
 
-def write_pages(
-    folder: Path,
-    exam: Exam,
-    scripts: Mapping[str, Script],
-    grades: Mapping[str, Grade],
-    names: Mapping[str, str],
-    store: Store,
-) -> None:
-    """Write `ID.html` for each student. The reviews are kept in the store."""
-    start = exam.arena.start
-    board = games.board_data(start)
-    folder.mkdir(exist_ok=True)
+def review_losses(exam: Exam, scripts: Sequence[Script], store: Store) -> None:
+    """Put into the store the move that lost each game."""
+    if not has_own_rules(exam.arena.start):
+        return
 
-    def key_of(loss: _Loss) -> str:
-        return store.key("loss", loss.seat, loss.record.info["opening_plies"], loss.record.moves)
+    def review(losses: dict[str, _Loss]) -> dict[str, TurningPoint | None]:
+        solver = Solver(_TABLE_MEGABYTES)
+        return {key: find_turning_point(x.record, x.seat, solver) for key, x in losses.items()}
 
-    def review_new_losses(script: Script) -> dict[str, TurningPoint | None]:
-        solver, losses = Solver(), _losses(exam, script) if has_own_rules(start) else ()
-        new = {key_of(loss): loss for loss in losses if store.get(key_of(loss)) is None}
-        return {
-            key: find_turning_point(loss.record, loss.seat, solver) for key, loss in new.items()
-        }
+    def keep_oldest() -> None:
+        for key, point in reviews.popleft().result().items():
+            store.add(key, {"turning_point": point})
+        advance()
 
-    threads = ThreadPoolExecutor(count_cores(), "linkstone")
+    reviews: deque[Future[dict[str, TurningPoint | None]]] = deque()
+    threads = ThreadPoolExecutor(cores := min(count_cores(), _MOST_THREADS), "linkstone")
     try:
         with progress_bar("Reviewing", len(scripts)) as advance:
-            reviews = threads.map(review_new_losses, scripts.values())
-            for (student, script), found in zip(scripts.items(), reviews, strict=True):
-                for key, point in found.items():
-                    store.add(key, {"turning_point": point})
-                losses: list[list[dict[str, Any]]] = [[] for _ in exam.sections]
-                for loss in _losses(exam, script):
-                    kept = (
-                        store.get(key_of(loss))["turning_point"] if has_own_rules(start) else None
-                    )
-                    losses[loss.section].append(_shown(loss, kept and TurningPoint(*kept)))
-                page = pages.render(
-                    "_grading/feedback.html",
-                    name=names[student],
-                    grade=grades[student],
-                    losses=losses,
-                    max_losses=MAX_LOSSES,
-                    causes=_causes(exam, script),
-                    causes_shown=_CAUSES_SHOWN,
-                    is_estimated=has_own_rules(start) and not is_proved(start),
-                    board=board,
-                )
-                write_file(folder / f"{student}.html", page)
-                advance()
+            for script in scripts:
+                losses = {_key_of(x, store): x for x in _losses(exam, exam.results(script, store))}
+                new = {key: loss for key, loss in losses.items() if store.get(key) is None}
+                reviews.append(threads.submit(review, new))
+                if len(reviews) > 4 * cores:
+                    keep_oldest()
+            while reviews:
+                keep_oldest()
     finally:
         threads.shutdown(cancel_futures=True)
 
 
-def _losses(exam: Exam, script: Script) -> Iterator[_Loss]:
+def page_of(exam: Exam, paper: Paper, results: Results, grade: Grade, store: Store) -> str:
+    """Return a student's page, once their losses have been reviewed."""
+    start, own_name = exam.arena.start, paper.student.own_name
+    losses: list[list[dict[str, Any]]] = [[] for _ in exam.sections]
+    for loss in _losses(exam, results):
+        kept = store.at(_key_of(loss, store))["turning_point"] if has_own_rules(start) else None
+        losses[loss.section].append(_shown(loss, kept and TurningPoint(*kept)))
+    return pages.render(
+        "_grading/feedback.html",
+        # Only a roster spells "archerada" better, and a namesake must not change the page.
+        name=own_name if " " in own_name or paper.name == paper.student.name else paper.name,
+        marked=paper.student.submission.marked,
+        grade=grade,
+        losses=losses,
+        max_losses=MAX_LOSSES,
+        causes=_causes(exam, results),
+        causes_shown=_CAUSES_SHOWN,
+        is_estimated=has_own_rules(start) and not is_proved(start),
+        board=games.board_data(start),
+    )
+
+
+def _key_of(loss: _Loss, store: Store) -> str:
+    return store.key("loss", loss.seat, loss.record.info["opening_plies"], loss.record.moves)
+
+
+def _losses(exam: Exam, results: Results) -> Iterator[_Loss]:
     """Yield the games of the visible parts that were lost on the board or resigned."""
     for number, section in enumerate(exam.sections):
         if isinstance(section, Games) and not section.hidden:
             lost = (
                 _Loss(number, task + 1, record, section.seat(task))
-                for task, record in section.records(exam.outcomes(script, number))
+                for task, record in section.records(exam.outcomes(results, number))
                 if record.won_by == 3 - section.seat(task) and record.reason != "forfeit"
             )
             yield from itertools.islice(lost, MAX_LOSSES)
@@ -147,11 +151,11 @@ def _verdict(record: Record[Any], point: TurningPoint | None) -> str:
     return f"Move {point.ply + 1} probably lost it: your bot {deed}, and {better} looks better."
 
 
-def _causes(exam: Exam, script: Script) -> list[tuple[str, _Cause]]:
+def _causes(exam: Exam, results: Results) -> list[tuple[str, _Cause]]:
     """Return the causes of the bot's forfeits in the visible parts, the commonest first."""
     causes: dict[str, _Cause] = {}
-    for number, task in sorted(script.outcomes):
-        section, outcome = exam.sections[number], script.outcomes[number, task]
+    for number, task in sorted(results):
+        section, outcome = exam.sections[number], results[number, task]
         if section.needs_bot and not section.hidden and section.is_forfeited(task, outcome):
             if (message := outcome["forfeit"]["message"]) not in causes:
                 causes[message] = _Cause(explain_forfeit(exam.arena.start, outcome))

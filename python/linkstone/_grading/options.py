@@ -35,3 +35,6 @@ class ClassOptions(MarkingOptions, DownloadOptions):
 
     roster: Path | None = option(Path, "FILE", "A gradebook in CSV, to be filled in as upload.csv.")
     column: str | None = option(str, "NAME", "The roster's column to fill.")
+    overwrite: bool = option(
+        bool, "", "Replace the marks in the roster's column that somebody else wrote.", False
+    )

@@ -203,7 +203,7 @@ class SearchCheck(Section):
         return dataclasses.replace(job, entries={1: entry})
 
     def judge(self, candidate: Candidate, outcomes: Outcomes) -> tuple[float, str]:
-        [outcome], program = outcomes, candidate.checked[self.name]
+        [outcome], program = outcomes, candidate.checked.get(self.name)
         if isinstance(program, str):
             return 0, f"Your {self.probe.function} cannot be checked: {program}."
         if outcome is None:

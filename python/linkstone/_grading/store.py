@@ -1,7 +1,8 @@
-"""`outcomes.jsonl`: a line for each finished job of a class's marking, from which it resumes.
+"""`outcomes.jsonl`: a line for each finished job of a marking, from which it resumes.
 
-A line is `{"version": 1, "key": …, "outcome": …}`, where the key is a digest of all that the
-outcome depends on. Lines are only ever added. Those that no job asks for any more are passed over.
+A line is `{"version": 1, "key": …, "linkstone": …, "outcome": …}`. The key is a digest of all that
+the outcome depends on but for linkstone itself, which has its own. Lines that no job asks for any
+more are passed over.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from typing import Any, TypeVar
 from .._arena.jobs import Job, Outcome, start_data
 from .._arena.pool import Runner
 from .._system.journal import Journal, open_journal
+from .._system.release import release_digest
 
 FILE_NAME = "outcomes.jsonl"
 VERSION = 1
@@ -25,11 +27,16 @@ K = TypeVar("K")
 
 
 class Store:
-    """What earlier runs found, by key. `add` also appends to the file."""
+    """What this run and earlier ones found, by key. It stays on disk, whatever the class's size.
+
+    Attributes:
+        outdated: The keys that were asked for, and that only another linkstone has answered.
+    """
 
     def __init__(self, start: Any, journal: Journal) -> None:
         self._start_data, self._journal = start_data(start), journal
-        self._found: dict[str, Any] = {}
+        self._places: dict[str, int] = {}
+        self.outdated: set[str] = set()
 
     def key(self, *basis: object) -> str:
         """Return the key of something in this game that depends on `basis` alone."""
@@ -47,14 +54,28 @@ class Store:
         rules = [limits.seconds, limits.clock, limits.startup_seconds, limits.memory_mb]
         return self.key(owner, entries, rules, job.opening, job.plies)
 
-    def get(self, key: str) -> Any:
-        """Return what is kept under a key, or `None`."""
-        return self._found.get(key)
+    def get(self, key: str, *, is_position: bool = False) -> Any:
+        """Return what is kept under a key, or `None`.
+
+        Another linkstone had other opponents and checks. Only a plain answer to a position holds.
+        """
+        if key not in self._places:
+            return None
+        line = self._journal.at(self._places[key])
+        is_plain = is_position and not line["outcome"].keys() & {"forfeit", "used"}
+        if is_plain or line.get("linkstone") == release_digest():
+            return line["outcome"]
+        self.outdated.add(key)
+        return None
+
+    def at(self, key: str) -> Any:
+        """Return what `get` has accepted, or what was added."""
+        return self._journal.at(self._places[key])["outcome"]
 
     def add(self, key: str, outcome: object) -> None:
         """Keep something that JSON can hold."""
-        self._found[key] = outcome
-        self._journal.append({"version": VERSION, "key": key, "outcome": outcome})
+        line = {"version": VERSION, "key": key, "linkstone": release_digest(), "outcome": outcome}
+        self._places[key] = self._journal.append(line)
 
     def keeping_successes(self, run: Runner) -> Runner:
         """Return a runner that repeats only what failed: a missing package may be there by now."""
@@ -76,19 +97,19 @@ class Store:
 
     def resume(self) -> None:
         """Read the file's lines."""
-        for _, data in self._journal.entries():
+        for place, data in self._journal.entries():
             try:
                 self._journal.require_version(data["version"], VERSION)
-                self._found[data["key"]] = _checked(data["outcome"])
+                _check(data["outcome"])
+                self._places[data["key"]] = place
             except (TypeError, KeyError):
                 raise self._journal.damage() from None
 
 
-def _checked(outcome: Any) -> Any:
+def _check(outcome: Any) -> None:
     """Raise a `KeyError` or `TypeError` unless this is a job's outcome or a review of a loss."""
     if "turning_point" not in outcome and len(outcome["moves"]) != len(outcome["seconds"]):
         raise TypeError
-    return outcome
 
 
 @contextmanager

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from .._bots.limit import checked_limit
 from .._bots.seats import require_own_seats
-from .._bots.sources import Bots, BotSource, make_seat, name_bots
+from .._bots.sources import Bots, BotSource, name_bots
 from .._games.states import S, require_state
 from .._records.record import Record
 from .._referee.session import Session
+from .._submissions.loader import make_seat
 
 
 def play(

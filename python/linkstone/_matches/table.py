@@ -8,10 +8,11 @@ from typing import Any
 
 from .._bots.limit import Limit
 from .._bots.seats import require_own_seats
-from .._bots.sources import BotSource, is_built_in, make_seat
+from .._bots.sources import BotSource, is_built_in
 from .._records.record import Record
 from .._referee.schedule import Fixture
 from .._referee.session import Session
+from .._submissions.loader import made_ready, make_seat
 
 # A fixture, with a seed for each of its players that is given by a built-in name.
 Game = tuple[Fixture, dict[str, int]]
@@ -21,6 +22,7 @@ class Table:
     """Loads the bots once, and plays whichever games it is given."""
 
     def __init__(self, start: Any, bots: Mapping[str, BotSource], limit: Limit) -> None:
+        bots = {name: made_ready(bot) for name, bot in bots.items()}  # Once, for all workers.
         self.start, self.bots, self.limit = start, bots, limit
         self._seats = {name: make_seat(bot, name) for name, bot in bots.items()}
         require_own_seats(self._seats.values())

@@ -1,16 +1,20 @@
-"""Which files count as part of a submission, and how many there may be."""
+"""Which files count as part of a submission, how many there may be, and where they are kept."""
 
 from __future__ import annotations
 
+import hashlib
 import os
+import shutil
+import tempfile
 import unicodedata
-from collections.abc import Iterator
+import weakref
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePath
 
-from .._bots.files import MAX_MEGABYTES
-
 MAX_FILES = 2000
-NOTEBOOK, ZIP = ".ipynb", ".zip"
+MAX_MEGABYTES = 100
+PYTHON, NOTEBOOK = ".py", ".ipynb"
+ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 # A corrected write-up is no change to the bot.
 DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".ppt", ".pptx")
 ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
@@ -18,8 +22,55 @@ ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
 
 
-class SubmissionError(Exception):
+class SubmissionError(ValueError):
     """A submission cannot be run. The message is for its author."""
+
+
+class FileStore:
+    """Files on disk under the hashes of their contents, so that a class takes no memory.
+
+    Without a `folder` it makes a temporary one, which goes with `close` or with this object.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or Path(tempfile.mkdtemp(prefix="linkstone-"))
+        self.size = 0  # Of what this object has added.
+        self._remove = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+        if folder:
+            self._remove.detach()
+
+    def close(self) -> None:
+        """Remove a temporary folder."""
+        self._remove()
+
+    def add(self, pieces: Iterable[bytes]) -> Path:
+        """Keep a file's content, and return where it is."""
+        draft, digest, size = self.folder / os.urandom(8).hex(), hashlib.sha256(), 0
+        try:
+            with open(draft, "wb") as file:
+                for piece in pieces:
+                    digest.update(piece)
+                    size += file.write(piece)
+            if not (path := self.folder / digest.hexdigest()).exists():
+                os.replace(draft, path)
+                self.size += size
+        finally:
+            draft.unlink(missing_ok=True)
+        return path
+
+
+def write_files(folder: Path, files: Mapping[str, Path | bytes]) -> None:
+    """Lay files out in a new folder."""
+    folder.mkdir()
+    for name, content in files.items():
+        path = folder / name
+        if "/" in name:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, bytes):
+            path.write_bytes(content)
+        else:
+            shutil.copyfile(content, path)
+        path.chmod(0o700)  # It may be a program that the bot runs.
 
 
 def check_size(files: int, size: int) -> None:
@@ -37,7 +88,18 @@ def legible(name: str) -> str:
 
 def suffix(name: str | PurePath) -> str:
     """Return a file's extension in lower case."""
-    return os.path.splitext(name)[1].lower()
+    name = os.fspath(name).lower()
+    return ".tar.gz" if name.endswith(".tar.gz") else os.path.splitext(name)[1]
+
+
+def stem(name: str) -> str:
+    """Return a file's name without its folders and its extension."""
+    return os.path.basename(name)[: -len(suffix(name)) or None]
+
+
+def is_code(name: str) -> bool:
+    """Tell whether a file is Python or a notebook."""
+    return suffix(name) in (PYTHON, NOTEBOOK)
 
 
 def is_clutter(name: str) -> bool:
@@ -45,29 +107,9 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
 
 
-def is_python(path: Path) -> bool:
-    """Tell whether this is a Python file."""
-    return suffix(path) == ".py" and path.is_file()
-
-
-def is_readable_folder(path: Path) -> bool:
-    """Tell whether this is a folder that can be listed and entered."""
-    return os.access(path, os.R_OK | os.X_OK) and path.is_dir()
-
-
-def entries(folder: Path, out: Path | None = None) -> list[Path]:
-    """Return what a folder holds, but for clutter and the results in `out`."""
-    paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
-    results = out and os.path.realpath(out)
-    return [path for path in paths if not results or os.path.realpath(path) != results]
-
-
-def walk(path: Path, out: Path | None = None, *, documents: bool = False) -> Iterator[Path]:
-    """Yield the files at or under `path` that a bot could need, and on request its documents."""
-    if os.path.isfile(path):
-        if documents or suffix(path) not in (*DOCUMENTS, NOTEBOOK):
-            yield path
-    elif is_readable_folder(path) and not any((path / x).exists() for x in ENVIRONMENT_MARKERS):
-        for entry in entries(path, out):
-            if not (entry.is_symlink() and entry.is_dir()):
-                yield from walk(entry, out, documents=documents)
+def listed(names: Iterable[str], most: int = 5, last: str = "and") -> str:
+    """Return some names as a sentence has them."""
+    names = list(names)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

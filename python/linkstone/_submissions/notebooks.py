@@ -1,118 +1,282 @@
-"""A student's notebook as Python files."""
+"""Having a notebook run once, in a process of its own, and making a Python file of the result.
+
+A process that runs `kernel.Kernel` is told one statement at a time. If a statement ends that
+process, a new one starts from the top without it.
+"""
 
 from __future__ import annotations
 
-import ast
+import hashlib
 import json
-import re
-import textwrap
-from collections.abc import Collection
-from typing import NamedTuple
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any, TypedDict
 
-from .archives import leads_outside
-from .definitions import Definitions
-from .files import SubmissionError
-from .sources import BOT_NAMES, MAIN_FILES, PARSE_ERRORS, parse_quietly
+from .._bots.faults import BotError
+from .archives import inside, item_at, safe_name
+from .files import FileStore, SubmissionError, check_size, write_files
+from .modules import CHOSEN_BY_NOTEBOOK
 
-MAX_CODE_MEGABYTES = 2
+if TYPE_CHECKING:
+    from .submission import Submission
+
+CARRIED = ".carried"  # The file of a notebook's result has this after the notebook's name.
 MAX_STATEMENTS = 5000
+STATEMENT_SECONDS = 30.0
+STATEMENTS_IN_BUDGET = 5  # A whole notebook has the time of so many statements at their limit.
 
-_CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(?P<name>\w+)(?P<arguments>.*)\n?")
-_MAGICS_OF_PYTHON = ("time", "capture", "prun")
-_TIMED = re.compile(r"(?m)^([ \t]*(?:\w+ *= *)?)%time +")
-_RUN = re.compile(r"(?m)^([ \t]*)%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$")
-_IPYTHON_LINE = re.compile(
-    r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:%[A-Za-z]|!(?!=))|\?|(?:pip|conda) install |[\w.]+\?\??$)"
-    r"(?:.*\\\n)*.*"
-)
-_DEFINED = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w+) *=)")
+_HURRIED_SECONDS = 1.0  # For each statement after that, so that the definitions still run.
+_MAX_RESTARTS = 10
+_MAX_NOTES = 10
+_MAX_TEXT = 300
 
-
-class Notebook(NamedTuple):
-    """What a notebook holds to run."""
-
-    module: str  # Its definitions, or nothing where it writes its bot to a file.
-    files: dict[tuple[str, ...], str]  # What its `%%writefile` cells write.
-    names_bot: bool  # It says which is the bot, so that none had to be guessed.
+# Sends a command, and returns the reply that comes within so many seconds or raises `BotError`.
+Ask = Callable[[dict[str, Any], float], dict[str, Any]]
 
 
-def read_notebook(data: bytes, modules: Collection[str] = (), whole: bool = False) -> Notebook:
-    """Take a notebook's definitions, or raise `SubmissionError` with words that follow its name.
+@dataclass(frozen=True)
+class NotebookRun:
+    """What to run, and what to keep of it."""
 
-    `modules` are the student's own. With `whole`, an adapter may want any of the definitions.
-    """
-    files: dict[tuple[str, ...], str] = {}
-    statements: list[ast.stmt] = []
-    broken: dict[str, str] = {}  # What is wrong with the cell that would have defined a name.
-    for number, cell in enumerate(_code_cells(data), 1):
-        if magic := _CELL_MAGIC.match(cell):
-            cell = cell[magic.end() :]
-            if magic["name"] in ("writefile", "file"):
-                _write_file(files, magic["arguments"], cell)
-            if magic["name"] not in _MAGICS_OF_PYTHON:
+    notebook: str
+    module: str  # The Python file that will stand for it.
+    holds_bot: bool
+    keep: tuple[str, ...] | None  # Further names that are needed, or `None` for all.
+    seconds: float = STATEMENT_SECONDS
+    portable: bool = False  # The result must run on another Python.
+
+
+class Report(TypedDict):
+    """How a notebook's run went."""
+
+    main: str  # The file that holds the bot.
+    other_files: list[str]
+    problem: str  # Why there is no bot.
+    notes: list[str]
+    missing: list[str]  # The modules that it could not import.
+    failed: list[int]  # The statements that did not succeed.
+    seconds: float
+    replay_seconds: float
+
+
+def supervise(
+    run: NotebookRun, folder: Path, start: Callable[[], AbstractContextManager[Ask]]
+) -> Report:
+    """Run a notebook that lies in `folder`, and write its module there. `start` gives a kernel."""
+    supervisor = _Supervisor(run)
+    try:
+        for _ in range(_MAX_RESTARTS):
+            with start() as ask:
+                if supervisor.run_through(ask):
+                    supervisor.finish(ask)
+                    break
+        else:
+            raise BotError("exit", f"ended its process {_MAX_RESTARTS} times")
+        if not supervisor.why_replayed:
+            with start() as ask:
+                supervisor.verify(ask)
+    except BotError as error:
+        supervisor.report["problem"] = f"{run.notebook} {error.message}"
+    module = folder / run.module
+    module.unlink(missing_ok=True)  # It may be a link.
+    module.write_text(supervisor.module(), encoding="utf-8")
+    return supervisor.conclusion()
+
+
+class _Supervisor:
+    def __init__(self, run: NotebookRun) -> None:
+        self._run, self._began = run, time.monotonic()
+        self._fatal: dict[int, str] = {}  # The statements that cost a process or the time limit.
+        self._ran: dict[int, float] = {}
+        self._count = 0
+        self._notes: list[str] = []
+        self._choice: list[Any] = []
+        self.why_replayed = ""
+        self.report = Report(
+            main=run.module,
+            other_files=[],
+            problem="",
+            notes=[],
+            missing=[],
+            failed=[],
+            seconds=0.0,
+            replay_seconds=0.0,
+        )
+
+    def run_through(self, ask: Ask) -> bool:
+        """Run the statements, and tell whether the process has lived through them."""
+        run = self._run
+        cells = ask({"open": run.notebook}, run.seconds).get("cells")
+        if not isinstance(cells, list) or len(cells) > MAX_STATEMENTS:
+            raise BotError("load", f"is too large: it may have {MAX_STATEMENTS:,} statements")
+        self._ran, self._notes, self._count, stopped = {}, [], len(cells), None
+        for number, cell in enumerate(cells):
+            if number in self._fatal:
+                self._notes.append(self._fatal[number])
+            if number in self._fatal or cell == stopped:
                 continue
-        try:
-            statements += _parse_cell(cell).body
-        except PARSE_ERRORS as error:
-            cause = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else error
-            for names in _DEFINED.findall(cell):
-                broken["".join(names)] = f"has an error in code cell {number}, {cause}"
-    if len(statements) > MAX_STATEMENTS:
-        raise SubmissionError(f"is too large: it may have {MAX_STATEMENTS:,} top-level statements")
-    written = {parts[-1]: text for parts, text in files.items() if parts[-1].endswith(".py")}
-    if not whole and any(_holds_bot(name, text) for name, text in written.items()):
-        return Notebook("", files, True)
-    try:
-        definitions = Definitions(statements, [*modules, *(name[:-3] for name in written)])
-        bots = definitions.bots()
-        guess = [] if bots or whole else definitions.last_player()
-        wanted = definitions.all() if whole else bots or guess or definitions.searches()
-        missing = definitions.missing(wanted) | (set() if bots else set(BOT_NAMES))
-        if culprits := sorted(missing & broken.keys()):
-            raise SubmissionError(broken[culprits[0]])
-        if not wanted and not written:
-            raise SubmissionError("defines no bot: it needs a function bot(state)")
-        module = definitions.source(wanted) if wanted else ""
-    except RecursionError:
-        raise SubmissionError("has code that is nested too deeply") from None
-    if guess:
-        module += f"\nbot = {guess[0]}\n"
-    return Notebook(module, files, bool(bots))
-
-
-def _code_cells(data: bytes) -> list[str]:
-    try:
-        cells = [cell for cell in json.loads(data)["cells"] if cell["cell_type"] == "code"]
-        sources = ["".join(cell.get("source") or "") for cell in cells]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise SubmissionError("is not a notebook that Jupyter reads: save it again") from None
-    if sum(map(len, sources)) > MAX_CODE_MEGABYTES << 20:
-        raise SubmissionError(f"is too large: its code may have {MAX_CODE_MEGABYTES} MB")
-    return [source.replace("\r\n", "\n") for source in sources]
-
-
-def _write_file(files: dict[tuple[str, ...], str], arguments: str, text: str) -> None:
-    options, name = re.findall(r"\s*((?:-a|--append)\s+)?(.*)", arguments)[0]
-    parts = tuple(part for part in re.split(r"[/\\]+", name.strip(" \"'")) if part != ".")
-    if parts and parts[-1] not in ("", ".."):
-        if leads_outside(parts):  # As /kaggle/working/submission.py does.
-            parts = parts[-1:]
-        files[parts] = (files.get(parts, "") if options else "") + text.removesuffix("\n") + "\n"
-
-
-def _holds_bot(name: str, text: str) -> bool:
-    if name.lower() in MAIN_FILES:
+            began, budget = time.monotonic(), run.seconds * STATEMENTS_IN_BUDGET
+            if began - self._began > 2 * budget + STATEMENT_SECONDS:
+                raise BotError("time", f"needs far more than the {budget:g} s that it may take")
+            seconds = min(run.seconds, max(budget - (began - self._began), _HURRIED_SECONDS))
+            where = f"In {run.notebook}, code cell {_text(cell)}"
+            slow = f"{where} was stopped after {seconds:.3g} s."
+            try:
+                # The kernel stops a statement itself, unless that is stuck. It waits up to twice
+                # as long for one that a busy machine has kept off its core.
+                reply = ask({"run": number, "seconds": seconds}, 2 * seconds + _HURRIED_SECONDS)
+            except BotError as error:
+                self._fatal[number] = slow if error.kind == "time" else f"{where} {error.message}."
+                return False
+            if reply.get("is_slow"):
+                self._notes.append(self._fatal.setdefault(number, slow))
+            elif "error" in reply:
+                self._notes.append(f"{where}, {_text(reply['error'])}.")
+                self.report["missing"] += _texts(reply.get("missing"))
+                stopped = None if reply.get("goes_on") else cell
+            else:
+                self._ran[number] = time.monotonic() - began
         return True
-    try:
-        return bool(Definitions(parse_quietly(text).body).bots())
-    except PARSE_ERRORS:
-        return False
+
+    def finish(self, ask: Ask) -> None:
+        """Have the kernel choose the bot, and store what the games need."""
+        run, report = self._run, self.report
+        if run.holds_bot:
+            reply = ask({"choose": run.module}, run.seconds)
+            report["main"] = _text(reply.get("main"))
+            report["other_files"] = _texts(reply.get("other_files"))
+            report["problem"] = _text(reply.get("problem", ""))
+            if "name" in reply:
+                self._choice = [_text(reply["name"]), tuple(_texts(reply.get("passed_over")))]
+        if run.portable:
+            self.why_replayed = "a bundle must run on another Python"
+            return
+        keep = run.keep if run.keep is None else [*run.keep, *self._choice[:1]]
+        try:
+            self.why_replayed = _text(ask({"carry": keep}, run.seconds).get("error", ""))
+        except BotError as error:
+            self.why_replayed = f"storing it {error.message}"
+
+    def verify(self, ask: Ask) -> None:
+        """See that what was stored opens in a new process."""
+        try:
+            reply = ask({"restore": self._run.notebook}, self._run.seconds)
+            self.why_replayed = _text(reply.get("error", ""))
+        except BotError as error:
+            self.why_replayed = f"restoring it {error.message}"
+
+    def module(self) -> str:
+        """Return the Python that gives a module what the notebook's run defined."""
+        name = PurePosixPath(self._run.notebook).name
+        call = f"replay(globals(), {name!a}, {[*self._ran]})"
+        if not self.why_replayed:
+            call = f"restore(globals(), {name!a})"
+        return (
+            f"from linkstone._submissions import kernel as __kernel__\n__kernel__.{call}\n"
+            f"{CHOSEN_BY_NOTEBOOK} = {self._choice!a}\n"
+        )
+
+    def conclusion(self) -> Report:
+        """Return the report."""
+        report, notes = self.report, list(dict.fromkeys(self._notes))
+        if len(notes) > _MAX_NOTES:
+            notes[_MAX_NOTES - 1 :] = [f"{len(notes) - _MAX_NOTES + 1:,} more statements failed."]
+        is_needed = report["main"] == self._run.module or self._run.keep != ()
+        if self.why_replayed and is_needed and not report["problem"]:
+            report["replay_seconds"] = sum(self._ran.values())
+            notes.append(
+                f"The cells of {self._run.notebook} that succeeded run again for each game, since "
+                f"their result cannot be carried over: {self.why_replayed}."
+            )
+        report["notes"], report["missing"] = notes, sorted({*report["missing"]})[:100]
+        report["failed"] = [number for number in range(self._count) if number not in self._ran]
+        report["seconds"] = time.monotonic() - self._began
+        return report
 
 
-def _parse_cell(cell: str) -> ast.Module:
-    """Return a cell's syntax, without the lines that only IPython understands."""
+def _text(value: object) -> str:
+    """Return a part of a reply, which comes from the same process as the student's code."""
+    return str(value)[:_MAX_TEXT].encode(errors="backslashreplace").decode()
+
+
+def _texts(value: object) -> list[str]:
+    return list(map(_text, value[:20])) if isinstance(value, list) else []
+
+
+def files_after_run(folder: Path, store: FileStore) -> dict[str, Path]:
+    """Store all that a folder holds once its notebooks have run."""
+    members = inside(item_at(folder))
+    carried = sum(member.size for member in members if member.name.endswith(CARRIED))
     try:
-        return parse_quietly(cell)
-    except SyntaxError:
-        cell = _RUN.sub(r"\1from \2 import *", _TIMED.sub(r"\1", textwrap.dedent(cell)))
-        return parse_quietly(_IPYTHON_LINE.sub(r"\1pass", cell))
+        check_size(0, carried)  # That has a limit of its own.
+        check_size(len(members), sum(member.size for member in members) - carried)
+        return {safe_name(member.parts): store.add(member.pieces()) for member in members}
+    except SubmissionError as error:
+        raise SubmissionError(f"after its notebook has run, {error}") from None
+
+
+def take_result(
+    submission: Submission, reports: Mapping[NotebookRun, Report], files: dict[str, Path]
+) -> None:
+    """Make a submission what the runs of its notebooks have left."""
+    basis: list[object] = [submission.digest]
+    for run, report in reports.items():
+        # Installing a package makes another bot of the same notebook.
+        basis += [run.notebook, submission.notebooks[run.notebook].name, report["failed"]]
+        submission.notes += report["notes"]
+        submission.missing += report["missing"]
+        submission.slower_start += 2 * report["replay_seconds"]
+        if run.holds_bot:
+            submission.notebook, submission.main = run.notebook, report["main"]
+            submission.other_files += report["other_files"]
+            submission.problem = report["problem"] or None
+            if submission.main not in files:
+                submission.problem = submission.problem or f"{run.notebook} left no bot"
+        elif report["problem"]:
+            submission.notes.append(f"{report['problem']}.")
+    submission.files = files
+    submission.digest = hashlib.sha256(json.dumps(basis).encode()).hexdigest()[:16]
+
+
+def run_notebook_here(submission: Submission, store: FileStore, portable: bool) -> None:
+    """Run a trusted bot's notebook, which is its main file."""
+    from .._system.child import Child, chunks
+    from .._system.extras import require_processes
+    from .._system.processes import python_command
+
+    require_processes("to run a notebook")
+    notebook, folder = submission.main, store.folder / "notebook"
+    run = NotebookRun(notebook, submission.module_of(notebook), True, (), portable=portable)
+    write_files(folder, submission.files | {notebook: submission.notebooks[notebook]})
+
+    @contextmanager
+    def start() -> Iterator[Ask]:
+        child: Child[dict[str, Any]] = Child(
+            python_command("_submissions.kernel", submission.import_root or "."),
+            lambda pipe: map(json.loads, pipe),
+            cwd=folder,
+            on_errors=lambda pipe: all(chunks(pipe)),  # What its cells print.
+        )
+
+        def ask(command: dict[str, Any], seconds: float) -> dict[str, Any]:
+            child.send(json.dumps(command).encode() + b"\n")
+            try:
+                if (reply := child.receive(seconds)) is None:
+                    raise BotError("exit", "ended its process")
+            except TimeoutError:
+                raise BotError("time", f"took more than {seconds:g} s") from None
+            return reply
+
+        try:
+            yield ask
+        finally:
+            child.end()
+
+    report = supervise(run, folder, start)
+    try:
+        take_result(submission, {run: report}, files_after_run(folder, store))
+    except SubmissionError as error:
+        submission.problem = str(error)

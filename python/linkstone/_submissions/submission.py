@@ -1,137 +1,197 @@
-"""One submission's files, read into memory."""
+"""One person's work: its files, what was chosen to play, and what was passed over."""
 
 from __future__ import annotations
 
 import hashlib
-import itertools
-import tempfile
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 
-from .archives import Member, members_at
+from .._bots.sources import is_built_in
+from .archives import Member, inside, item_at, items_in, safe_name
 from .files import (
-    MAX_FILES,
+    ARCHIVES,
+    DOCUMENTS,
     NOTEBOOK,
-    ZIP,
+    PYTHON,
+    FileStore,
     SubmissionError,
-    check_size,
-    entries,
-    is_python,
+    is_code,
     legible,
+    listed,
+    stem,
     suffix,
-    walk,
 )
-from .sources import (
-    BOT_NAMES,
-    MAIN_FILES,
-    defines_bot,
-    import_root,
-    is_helper,
-    main_file,
-    modules_named,
-    parse,
-    used_by,
+from .main_file import choose_main, import_root
+from .neighbours import Neighbours
+from .outline import MAIN_FILES, Outline, outline_of
+from .unpacking import ENGINE_FOLDER, Unpacked, unpack
+
+_FILES_READ = 500  # To choose among. More than that are a library that came along.
+_TROUBLES_TOLD = 5
+# The last line of the main.py that `linkstone bundle` writes.
+_BUNDLED = re.compile(
+    rb"""bundled_agent\(folder, ['"](?P<main>.+)['"], is_kaggle_agent=(?P<kaggle>\w+), """
+    rb"""import_root=(?:None|['"](?P<root>[\w.][ -~]*)['"])\)"""
 )
-from .unpacking import unpack
 
 
-class Submission(NamedTuple):
-    """A bot's files by their paths, and the one that holds the bot."""
+@dataclass
+class Submission:
+    """A bot's files by their paths, and all that its author and the teacher should know of it."""
 
-    files: dict[str, bytes]
-    main: str  # Empty where an adapter makes the bot.
+    files: dict[str, Path] = field(default_factory=dict)
+    notebooks: dict[str, Path] = field(default_factory=dict)  # Running one adds to `files`.
+    main: str = ""  # Empty where an adapter makes the bot. A bundle's may be a built-in name.
     import_root: str | None = None  # A further folder to import from, such as "src" or ".".
-    other_bots: tuple[str, ...] = ()  # Files that define a bot too, and that `main` does not use.
+    kaggle: bool = False  # The main file is known to hold a Kaggle agent.
+    strict: bool = False  # That agent plays by Kaggle's own rules.
+    digest: str = ""  # Changes when the bot does. Logs hold it.
+    problem: str | None = None  # Why it has no bot.
+    other_files: list[str] = field(default_factory=list)  # They hold a bot too.
+    notebook: str = ""  # The one whose run made `main`.
+    function: str = ""  # What plays, once the bot has loaded.
+    other_functions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # Whole sentences.
+    missing: list[str] = field(default_factory=list)  # What its notebook could not import.
+    trial_uses: list[str] = field(default_factory=list)  # What that used of linkstone's engine.
+    slower_start: float = 0.0  # The further seconds that it needs to load, if cells run again.
 
-    def digest(self) -> str:
-        """Return a text that changes when the files do. Tournaments' logs hold it."""
-        digest = hashlib.sha256()
-        for name in sorted(self.files):
-            digest.update(f"{legible(name)}\0{len(self.files[name])}\0".encode())
-            digest.update(self.files[name])
-        return digest.hexdigest()[:16]
+    @property
+    def marked(self) -> str:
+        """The file and the function that played."""
+        return f"{self._file}: {self.function}" if self.function else self._file
+
+    @property
+    def _file(self) -> str:
+        is_its_module = self.notebook and self.main == self.module_of(self.notebook)
+        return self.notebook if is_its_module else self.main
+
+    def choices(self) -> Iterator[str]:
+        """Yield a sentence for each choice that was made for its author, and for each note."""
+        if self.other_files and self.main:
+            yield f"This marks {self._file}, and not {listed(self.other_files, last='or')}."
+        if self.other_functions:
+            others = listed(self.other_functions, last="or")
+            yield f"What plays is {self.marked}, and not {others}."
+        yield from self.notes
 
     @property
     def looks_like_class(self) -> bool:
         """Whether it holds several bots, and none is called as a main file usually is."""
-        usual = Path(self.main).name.lower() in MAIN_FILES
-        twin = any(Path(other).name == Path(self.main).name for other in self.other_bots)
-        return bool(self.other_bots) and (not usual or (twin and "/" in self.main))
+        name = PurePosixPath(self.main).name
+        has_twin = any(PurePosixPath(other).name == name for other in self.other_files)
+        is_unusual = name.lower() not in MAIN_FILES or (has_twin and "/" in self.main)
+        return bool(self.other_files) and is_unusual and not self.notebook
+
+    def module_of(self, notebook: str) -> str:
+        """Return the Python file that stands for a notebook once it has run."""
+        return notebook[: -len(NOTEBOOK)] + self._endings.get(notebook, PYTHON)
+
+    def outlines(self) -> dict[str, Outline]:
+        """Return what each of its Python files and notebooks seems to define."""
+        code = {name: path for name, path in (self.files | self.notebooks).items() if is_code(name)}
+        nearest = {*sorted(code, key=lambda name: (name.count("/"), len(name)))[:_FILES_READ]}
+        return {n: outline_of(code[n], n).brief() if n in nearest else Outline() for n in code}
+
+    def __post_init__(self) -> None:
+        taken = [name for name in self.notebooks if name[: -len(NOTEBOOK)] + PYTHON in self.files]
+        self._endings = dict.fromkeys(taken, f"_notebook{PYTHON}")
 
 
-def read_submission(path: Path, *, whole: bool = False, out: Path | None = None) -> Submission:
-    """Read a bot's file with the helpers and data that it names, or a folder, zip or notebook.
+def read_submission(
+    path: Path, store: FileStore, *, whole: bool = False, out: Path | None = None
+) -> Submission:
+    """Read a folder, an archive, or a file or notebook with what it uses of its neighbours.
 
-    With `whole`, it is all of a folder or just the file, and has no main file. The results in
-    `out` are never part of it.
+    With `whole`, an adapter will read it, and a file comes alone. The results in `out` are no part.
     """
+    item = item_at(path, out, links=True)
+    if item.is_folder:
+        return submission_of(inside(item), store, owner=item.name, whole=whole)
+    if whole or suffix(item.name) in (*ARCHIVES, *DOCUMENTS):
+        return submission_of(item.members(), store, owner=stem(item.name), whole=whole)
+    beside = [other for other in items_in(path.parent, out, links=True) if other.name != item.name]
+    used = [member for other in Neighbours(beside).of(item) for member in other.members()]
+    return submission_of([*item.members(), *used], store, main=item.name)
+
+
+def submission_of(
+    members: Iterable[Member],
+    store: FileStore,
+    *,
+    owner: str = "",
+    main: str = "",
+    whole: bool = False,
+) -> Submission:
+    """Store some files, and choose their main one unless it is given. No code of theirs runs."""
     try:
-        if not is_packed(path, whole, out):
-            return _read(path, whole, out)
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch, "submission")
-            unpack(own_members(path, out), folder, whole=whole)
-            return _read(folder, whole, None)
-    except OSError as error:
-        name = Path(error.filename or path).name
-        raise SubmissionError(f"{legible(name)} cannot be read: {error.strerror}") from None
+        # What lies beside a lone file is its data, so an archive among that stays closed.
+        unpacked = unpack(members, store, whole=whole, opens_archives=not main)
+    except SubmissionError as error:
+        return Submission(problem=str(error))
+    submission = Submission(unpacked.files, unpacked.notebooks, main)
+    try:
+        _choose(submission, unpacked, owner, whole)
+        submission.notes += [f"{trouble}." for trouble in unpacked.troubles[:_TROUBLES_TOLD]]
+    except SubmissionError as error:
+        submission.problem = str(error)
+    submission.digest = digest_of(submission.files) if submission.files else submission.main
+    return submission
 
 
-def is_packed(path: Path, whole: bool, out: Path | None) -> bool:
-    """Tell whether a submission's bot can only be in a zip or a notebook."""
-    files = list(itertools.islice(walk(path, out, documents=True), MAX_FILES + 1))
-    packed = [file for file in files if suffix(file) in (ZIP, NOTEBOOK)]
-    if not packed or len(files) > MAX_FILES:
+def digest_of(files: Mapping[str, Path]) -> str:
+    """Return a text that changes when the files do."""
+    digest = hashlib.sha256()
+    for name, path in sorted(files.items()):
+        digest.update(f"{legible(name)}\0{path.stat().st_size}\0".encode())
+        with open(path, "rb") as file:
+            while piece := file.read(1 << 20):
+                digest.update(piece)
+    return digest.hexdigest()[:16]
+
+
+def _choose(submission: Submission, unpacked: Unpacked, owner: str, whole: bool) -> None:
+    names = [*submission.files, *submission.notebooks]
+    if submission.main:
+        submission.main = safe_name([submission.main])
+        if submission.main not in names:
+            raise SubmissionError([*unpacked.troubles, "it is no file"][0])
+    elif not any(whole or is_code(name) for name in names):
+        found = listed(sorted([*names, *unpacked.documents]), 4)
+        kind = "program" if whole else "Python file"
+        lack = f"it holds no {kind}, only {found}" if found else "it holds no file"
+        raise SubmissionError([*unpacked.troubles, lack][0])
+    elif not whole and not _is_bundle(submission):
+        outlines = submission.outlines()
+        best, submission.other_files = choose_main(outlines, owner, unpacked.from_archives)
+        if len(best) > 1:
+            advice = f"call the one that is bot{suffix(best[0])}"
+            raise SubmissionError(f"any of {listed(best)} could be the bot: {advice}")
+        [submission.main] = best
+        submission.import_root = import_root(submission.main, outlines)
+
+
+def _is_bundle(submission: Submission) -> bool:
+    """If `linkstone bundle` made this, leave what it was made of."""
+    files = submission.files
+    if f"{ENGINE_FOLDER}/linkstone/__init__.py" not in files or "main.py" not in files:
         return False
-    return whole or all(map(is_helper, filter(is_python, files)))
-
-
-def own_members(path: Path, out: Path | None) -> list[Member]:
-    """Return a lone file, or a folder's files with paths that start inside it."""
-    return [member.moved(*member.parts[1:] or member.parts) for member in members_at(path, out)]
-
-
-def _read(path: Path, whole: bool, out: Path | None) -> Submission:
-    root = path if path.is_dir() else path.parent
-    if path.is_dir() or whole:
-        files = _limited(walk(path, out))
-    else:
-        files = _limited(file for part in _closure(path, out) for file in walk(part, out))
-        files = list(dict.fromkeys([path, *files]))
-
-    def named(file: Path) -> str:
-        return file.relative_to(root).as_posix()
-
-    if whole and not files:
-        raise SubmissionError("it holds no program")
-    main = main_file(path, files) if path.is_dir() and not whole else path
-    contents = {named(file): file.read_bytes() for file in files}
-    if whole or not path.is_dir():
-        return Submission(contents, "" if whole else named(main))
-    imported = modules_named(parse(main))
-    others = [file for file in filter(is_python, files) if file != main and defines_bot(file)]
-    others = [file for file in others if file.stem not in imported - set(BOT_NAMES)]
-    place = import_root(root, main, files)
-    return Submission(
-        contents, named(main), named(place) if place else None, tuple(map(named, others))
+    with open(files["main.py"], "rb") as file:
+        found = _BUNDLED.search(file.read(10_000))
+    for name in [name for name in files if name.startswith(f"{ENGINE_FOLDER}/")]:
+        del files[name]
+    if not found:
+        return False
+    main, root = (
+        t.decode("unicode_escape", "replace") for t in (found["main"], found["root"] or b"")
     )
-
-
-def _limited(files: Iterable[Path]) -> list[Path]:
-    kept, size = [], 0
-    for file in files:
-        kept.append(file)
-        size += file.stat().st_size
-        check_size(len(kept), size)
-    return kept
-
-
-def _closure(main: Path, out: Path | None) -> Iterator[Path]:
-    """Yield a bot's file, and all beside it that it uses, directly or not."""
-    beside = {other.name: other for other in entries(main.parent, out)}
-    parts = [main]
-    for part in parts:  # It grows on the way.
-        yield part
-        for source in filter(is_python, walk(part, out)):
-            parts += sorted(used_by(source, beside).difference(parts))
+    if not (main.removeprefix("./") in files or is_built_in(main)) or ".." in root:
+        return False
+    del files["main.py"]
+    files |= submission.notebooks  # They have run, and left their modules.
+    submission.notebooks = {}
+    submission.main, submission.kaggle = main.removeprefix("./"), found["kaggle"] == b"True"
+    submission.import_root = root or None
+    return True

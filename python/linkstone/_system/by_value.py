@@ -35,22 +35,24 @@ def dumps_by_value(value: object, own_modules: set[ModuleType]) -> bytes:
                 if module.__name__ not in registered and sys.modules.get(module.__name__) is module:
                     cloudpickle.register_pickle_by_value(module)
                     restore.callback(cloudpickle.unregister_pickle_by_value, module)
-            return _Pickler.dumps(value)
+            return Pickler.dumps(value)
     except Exception:
         # Something in such a module has no pickle. On this machine, importing it will do.
-        return _Pickler.dumps(value)
+        return Pickler.dumps(value)
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Cloudpickle, which would send a cached function by name and a shared generator by value."""
 
     @classmethod
     def dumps(cls, value: object) -> bytes:
+        """Return a value's pickle."""
         with io.BytesIO() as file:
             cls(file).dump(value)
             return file.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
+        """Say how to make a value again."""
         if isinstance(value, CACHED_FUNCTION):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if name := generator_name(value):

@@ -91,7 +91,7 @@ class Fingerprint:
                 yield None
         if self._is_own(function.__globals__.get("__name__")):
             yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
-            for name in _names_in(function.__code__):
+            for name in names_in(function.__code__):
                 if name in function.__globals__ and name[:2] != "__":
                     yield function.__globals__[name]
 
@@ -108,11 +108,12 @@ class Fingerprint:
         return True
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
+    """Yield the globals and attributes that some code uses, in its inner functions too."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)
 
 
 def _reduced(value: Any) -> list[object]:

@@ -4,12 +4,15 @@ import sys
 
 TYPE_CHECKING = False  # Every `import linkstone` runs this file, and `typing` is slow to import.
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, TypeVar
 
     _Class = TypeVar("_Class", bound=type)
 
-# The private modules that stored pickles name, each with where its classes are now.
+# The private modules that stored pickles name, each with where those names are now.
 _MOVED = {
+    "_bots": ("_submissions.paths", "load_bot_file"),
+    "_bots.sources": ("_submissions.paths", "load_bot_file"),
     "_formats.gtp_bot": ("_bots.gtp_bot", "GtpBot"),
     "_four_in_a_row": ("_classic.four_in_a_row", "Board Game Player"),
     "_game_board": ("_classic.game_board", "AbsGameBoard IGameBoard"),
@@ -58,15 +61,20 @@ def unversioned(kind: str, state: "tuple[Any, ...]", version: int) -> "tuple[Any
     return state[1:]
 
 
-class _MovedModule(type(sys)):  # type: ignore[misc]
-    def __getattr__(self, name: str) -> object:
-        home, names = _MOVED[str(self.__name__).removeprefix("linkstone.")]
+def moved_from(module: str) -> "Callable[[str], object]":
+    """Return the `__getattr__` that finds what a module once held."""
+    home, names = _MOVED[module.removeprefix("linkstone.")]
+
+    def find(name: str) -> object:
         if name not in names.split():
-            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
         return getattr(__import__(f"linkstone.{home}", fromlist=[name]), name)
+
+    return find
 
 
 def register_moved_modules() -> None:
-    """Let the old names be imported, as unpickling does."""
-    for name in _MOVED:
-        sys.modules[f"linkstone.{name}"] = _MovedModule(f"linkstone.{name}")
+    """Let the modules that are gone be imported, as unpickling does."""
+    for name in (f"linkstone.{name}" for name in _MOVED if not name.startswith("_bots")):
+        sys.modules[name] = type(sys)(name)
+        vars(sys.modules[name])["__getattr__"] = moved_from(name)

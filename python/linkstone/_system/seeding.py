@@ -10,6 +10,8 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
 NUMPY_RANDOM = "numpy.random"
+# A bot loads under this seed, so that a script and a notebook, which runs once, build one bot.
+LOADING_SEED = 0
 
 
 def seed_generators(seed: int) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .._arena.arena import Arena, round_of
+from .._arena.jobs import lacks_package
 from .._arena.pool import Runner
 from .._records.record import Record
 from .._records.results import Results
@@ -55,11 +56,11 @@ class Director:
             GameKey(f.players, tuple(arena.programs[n].digest for n in f.players), round_of(f)): f
             for f in fixtures
         }
-        # A bot that could not load gets another try: its package may be installed by now.
+        # A bot that could not load or import gets another try: its package may be installed by now.
         missing = {
             key: fixture
             for key, fixture in schedule.items()
-            if key not in log.games or _is_walkover(log.games[key])
+            if key not in log.games or _deserves_another_try(log.games[key])
         }
         self._try_loading({name for key in missing for name in key.players})
         playable = {}
@@ -81,7 +82,23 @@ class Director:
             for key, outcome in self._run(jobs):
                 log.add(key, arena.record(playable[key], outcome))
                 advance()
-        return [log.games[key] for key in schedule if key in log.games]
+        records = [log.games[key] for key in schedule if key in log.games]
+        self._require_sound_adapter(records)
+        return records
+
+    def _require_sound_adapter(self, records: list[Record[Any]]) -> None:
+        arena = self._arena
+        faults: dict[str, list[Mapping[str, Any]]] = {
+            name: []
+            for name in self._names
+            if arena.programs[name].adapter and name not in arena.failures
+        }
+        for record in records:
+            if "adapter_fault" in record.info:
+                loser = record.players[record.info["forfeit"]["player"] - 1]
+                faults.get(loser, []).append(record.info)
+        if arena.adapter:
+            arena.adapter.require_sound_in_play(faults.values())
 
     def _try_loading(self, needed: set[str]) -> None:
         arena = self._arena
@@ -95,9 +112,12 @@ class Director:
         self._tried.update(names)
         arena.try_loading(names, self._run)
         for name in names:
+            for sentence in arena.submissions[name].choices() if name in arena.submissions else ():
+                tell(f"{name}: {sentence}")
             if failure := arena.failures.get(name):
                 tell(f"{name} cannot load, and forfeits its games: {failure['message']}")
 
 
-def _is_walkover(record: Record[Any]) -> bool:
-    return bool(record.info.get("forfeit", {}).get("kind") == "load")
+def _deserves_another_try(record: Record[Any]) -> bool:
+    forfeit = record.info.get("forfeit")
+    return bool(forfeit and (forfeit["kind"] == "load" or lacks_package(forfeit)))

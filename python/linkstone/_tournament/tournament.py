@@ -6,16 +6,15 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import ExitStack
+from contextlib import closing
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from .._arena.adapters import Adapter
 from .._arena.arena import Arena
 from .._arena.options import OUTPUT_BYTES, ArenaOptions
 from .._arena.pool import open_runner
 from .._bots.sources import Bots, BotSource, is_built_in, name_bots
-from .._classroom.download import Student, is_class, open_class
+from .._classroom.download import is_class, read_class
 from .._display.report import write_report
 from .._formats.gradebook import write_standings
 from .._games import title_of
@@ -23,6 +22,7 @@ from .._native import checked_int
 from .._protocol import GameState
 from .._records.results import Results
 from .._referee.schedule import count_games
+from .._submissions.submission import Submission
 from .._system.arguments import MAX_GAMES, checked_workers, require_ordered
 from .._system.terminal import tell
 from .anonymity import anonymised
@@ -56,9 +56,9 @@ def tournament(
 ) -> Results:
     """Play `games` games between every two bots, and return their `Results`.
 
-    `bots` is a class's folder or zip, or a list or mapping of functions, files, folders and
-    built-in names. `layout` is "canvas", "moodle", "gradescope", "github" or "plain": a zip's is
-    told from its names, and a folder is "plain" unless you say otherwise.
+    `bots` is a class's folder or zip, or a list or mapping of functions, paths and
+    built-in names. A class's `layout` is told from its names, unless you give one of "canvas",
+    "moodle", "blackboard", "brightspace", "gradescope", "github" and "plain".
     `yardsticks` are further bots, to play beside a folder's. Seats and `openings` are as in
     `match`; `seed` also seeds `random` and numpy for each bot.
 
@@ -109,22 +109,14 @@ def tournament(
             stacklevel=2,
         )
     folder = None if out is None else Path(out)
-    arena = Arena(
-        start,
-        limits,
-        opening_plies,
-        seed,
-        None if adapter is None else Adapter(adapter, folder),
-        openings,
-    )
-    with ExitStack() as unpacked:
-        named, extra, skipped = _gather(arena, bots, yardsticks, folder, layout, unpacked)
-        if rounds is None:
-            count_games(len(named) + len(extra), 2, games)
-        else:
-            rounds = checked_rounds(rounds, len(named) + len(extra), games)
-        arena.enter(named, folder)
-        arena.enter(extra, folder, as_yardsticks=True)
+    arena = Arena(start, limits, opening_plies, seed, adapter, openings, folder)
+    named, extra, skipped = _gather(arena, bots, yardsticks, folder, layout)
+    if rounds is None:
+        count_games(len(named) + len(extra), 2, games)
+    else:
+        rounds = checked_rounds(rounds, len(named) + len(extra), games)
+    arena.enter(named)
+    arena.enter(extra, as_yardsticks=True)
     rules = {
         "seconds": limits.seconds,
         "memory_mb": limits.memory_mb,
@@ -148,7 +140,12 @@ def tournament(
         title = title_of(arena.start)
         write_report(results, folder / "report.html", title, conditions, failures, missing)
 
-    with open_log(folder, arena.start, rules) as log, open_runner(workers, executor) as run:
+    with (
+        closing(arena.store),
+        open_log(folder, arena.start, rules) as log,
+        open_runner(workers, executor, arena.store) as run,
+    ):
+        arena.run_notebooks(run)
         director = Director(arena, log, run)
         if rounds is None:
             publish(results := director.round_robin(games))
@@ -164,13 +161,12 @@ def _gather(
     yardsticks: Bots,
     out: Path | None,
     layout: str | None,
-    unpacked: ExitStack,
-) -> tuple[dict[str, BotSource | Student], dict[str, BotSource], dict[str, str]]:
+) -> tuple[dict[str, BotSource | Submission], dict[str, BotSource], dict[str, str]]:
     """Return the bots and the yardsticks by name, and why anything else does not play."""
     if not isinstance(yardsticks, Mapping):
         require_ordered("yardsticks", yardsticks, "bots")
     extra = name_bots(yardsticks)
-    named: dict[str, BotSource | Student] = {}
+    named: dict[str, BotSource | Submission] = {}
     skipped: dict[str, str] = {}
     where = ""
     if isinstance(bots, str | os.PathLike):
@@ -178,17 +174,12 @@ def _gather(
             raise ValueError(
                 f"{bots} is no folder: give a class's folder or zip, or at least 2 bots"
             )
-        if layout is None and os.path.isdir(bots):
-            layout = "plain"
-        found = unpacked.enter_context(
-            open_class(bots, layout, whole=bool(arena.adapter), taken=extra, out=out)
-        )
+        whole = bool(arena.adapter)
+        found = read_class(bots, arena.store, layout, whole=whole, taken=extra, out=out)
         skipped = found.skipped
-        for name, why in skipped.items():
-            tell(f"Skipping {name}: {why}.")
-        if found.advice:
-            tell(found.advice)
-        named.update({student.name: student for student in found.students})
+        for line in found.account():
+            tell(line)
+        named.update({student.name: student.submission for student in found.students})
         where = f" in {bots}"
         if not named:
             raise ValueError(f"there are no bots{where}: each is a .py file or a folder with one")

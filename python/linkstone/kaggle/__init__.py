@@ -11,10 +11,12 @@ from typing import Any
 from .._bots.bot import Resign
 from .._bots.kaggle import AgentBot, board_to_state, field
 from .._bots.limit import Limit
-from .._bots.sources import BotFunction, BotSource, bot_name, load_bot_file, make_seat
+from .._bots.sources import BotFunction, BotSource, bot_name
 from .._games import empty_board_like
 from .._native import Connect4, GameBoard, GameOverError, checked_time
 from .._referee.guest import Guest
+from .._submissions.loader import make_seat
+from .._submissions.paths import load_bot_file
 from ._rules import StrictFile, act
 
 __all__ = ["from_agent", "to_agent", "to_state"]

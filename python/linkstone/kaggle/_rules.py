@@ -10,8 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .._bots import files
 from .._bots.kaggle import last_callable
+from .._submissions import modules
 from .._system.notes import add_note
 
 
@@ -36,7 +36,7 @@ class Episode:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._import_path = files.path_without_bots()
+        self._import_path = modules.path_without_bots()
         self._helpers: dict[str, ModuleType] = {}
         members: dict[str, Any] = {}
         code = compile(_text_of(path), path, "exec", dont_inherit=True)
@@ -60,7 +60,7 @@ class Episode:
     @contextmanager
     def _own_imports(self) -> Iterator[None]:
         """Give the agent a `sys.path` and helper modules of its own, as a process would."""
-        with files.importing, files.hidden_afterwards(self._helpers, self._path.parent):
+        with modules.importing, modules.hidden_afterwards(self._helpers, self._path.parent):
             outside, sys.path[:] = sys.path[:], self._import_path
             try:
                 yield
@@ -99,7 +99,7 @@ class StrictFile:
 
 def _text_of(path: Path) -> str:
     try:
-        text = files.read_source(path).decode()
+        text = modules.read_source(path).decode()
     except UnicodeDecodeError:
         raise ValueError(f"Kaggle reads only UTF-8, and {path} is not: save it so") from None
     if text.startswith("\N{BYTE ORDER MARK}"):

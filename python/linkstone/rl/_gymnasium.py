@@ -16,10 +16,11 @@ from gymnasium.vector.utils import batch_space
 
 from .._bots.limit import checked_limit
 from .._bots.seats import FunctionSeat
-from .._bots.sources import BotSource, make_seat
+from .._bots.sources import BotSource
 from .._games import GAME_OF_CLASS
 from .._native import BaseState, Connect4, Episodes, as_int, checked_int, require_own_rules
 from .._protocol import State
+from .._submissions.loader import make_seat
 from ._opponent import PythonOpponent
 from ._registry import GENERAL_ID, register
 from ._rendering import METADATA, Frame, checked_mode, render

@@ -7,9 +7,10 @@ from typing import Any
 
 from .._bots.limit import Limit, checked_limit
 from .._bots.seats import Seat
-from .._bots.sources import BotSource, make_seat
+from .._bots.sources import BotSource
 from .._native import BaseState
 from .._referee.guest import Guest
+from .._submissions.loader import make_seat
 from .._system.pickles import Versioned
 
 

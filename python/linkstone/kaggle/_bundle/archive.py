@@ -5,19 +5,19 @@ from __future__ import annotations
 import gzip
 import io
 import tarfile
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from ..._bots.sources import holds_kaggle_agent, is_built_in, require_known
-from ..._submissions.files import SubmissionError
-from ..._submissions.submission import read_submission
+from ..._bots.sources import is_built_in, require_known
+from ..._submissions.files import FileStore, write_files
+from ..._submissions.modules import BotFile
+from ..._submissions.paths import holds_kaggle_agent, read_runnable
+from ..._submissions.unpacking import ENGINE_FOLDER
 from .engine import Engine
-from .entry import beside
 
 MAIN = "main.py"
-ENGINE_FOLDER = "linkstone-engine"  # No import can name it, so it hides none of the bot's modules.
 
 _MAIN_TEXT = '''"""Written by `linkstone bundle`. Kaggle plays this file's last callable."""
 
@@ -43,19 +43,16 @@ class Entrant(NamedTuple):
 
 
 def read_entrant(source: str, out: Path) -> Entrant:
-    """Return a built-in bot, or the one in a file, folder, zip or notebook, with all it uses."""
+    """Return a built-in bot, or the one at a path, with all that it uses."""
     if is_built_in(source):
         return Entrant(source, {})
     require_known(source)
-    Path(source).stat()
-    try:
-        found = read_submission(Path(source).absolute(), out=out)
-    except SubmissionError as error:
-        raise ValueError(f"{source} cannot be bundled: {error}") from None
+    with closing(FileStore()) as store:
+        found = read_runnable(Path(source), store, out, portable=True)
+        files = {n: path.read_bytes() for n, path in found.files.items() if not _is_left_over(n)}
     if found.looks_like_class:
-        bots = ", ".join([found.main, *found.other_bots][:5])
+        bots = ", ".join([found.main, *found.other_files][:5])
         raise ValueError(f"{source} holds several bots ({bots}): give the file of one")
-    files = {name: data for name, data in found.files.items() if not _is_left_over(name)}
     bot = found.main
     for name in [name for name in files if name.lower() == MAIN]:  # Kaggle starts from ours.
         other = name
@@ -63,7 +60,7 @@ def read_entrant(source: str, out: Path) -> Entrant:
             other = f"my_{other}"
         files[other] = files.pop(name)
         bot = other if bot == name else bot
-    return Entrant(f"./{bot}" if is_built_in(bot) else bot, files, found.import_root)
+    return Entrant(f"./{bot}" if files and is_built_in(bot) else bot, files, found.import_root)
 
 
 def _is_left_over(name: str) -> bool:
@@ -72,13 +69,13 @@ def _is_left_over(name: str) -> bool:
 
 
 def is_kaggle_agent(entrant: Entrant, folder: Path) -> bool:
-    """Load the bot in an empty folder, to see whether it is written for Kaggle."""
+    """Load the bot in a new folder, to see whether it is written for Kaggle."""
     if not entrant.files:
         return False
     write_files(folder, entrant.files)
     file, root = folder / entrant.bot, entrant.import_root
-    with beside(file, folder / root if root else None), redirect_stdout(io.StringIO()):
-        return holds_kaggle_agent(file)
+    with redirect_stdout(io.StringIO()):
+        return holds_kaggle_agent(BotFile(file, folder / root if root else None, at_home=True))
 
 
 def contents(entrant: Entrant, kaggle: bool, engine: Engine) -> dict[str, bytes]:
@@ -99,10 +96,3 @@ def packed(files: dict[str, bytes]) -> bytes:
             member.size = len(data)
             archive.addfile(member, io.BytesIO(data))
     return gzip.compress(buffer.getvalue(), compresslevel=6, mtime=0)
-
-
-def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    """Lay the files out in a folder, as unpacking them does."""
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)

@@ -15,12 +15,14 @@ from typing import Any, NamedTuple
 from ... import _native
 from ..._bots.kaggle import ACT_SECONDS, OVERAGE_SECONDS
 from ..._bots.limit import Limit
-from ..._bots.sources import make_seat
 from ..._records.record import Record
 from ..._referee.session import Session
+from ..._submissions.files import write_files
+from ..._submissions.loader import make_seat
+from ..._submissions.unpacking import ENGINE_FOLDER
 from ..._system.child import Child, chunks
 from . import stand_in
-from .archive import ENGINE_FOLDER, MAIN, write_files
+from .archive import MAIN
 
 # Kaggle accepts a submission once it has played itself. `None` is the bundle.
 _PAIRINGS = {

@@ -1,0 +1,117 @@
+"""The folder of a class's marks, whose files always tell of one and the same run.
+
+`marking.json` is its memory: `{"version": 1, "marks": {id: [name, score]}, "roster": …}`, with the
+last run's marks and all that linkstone has written into a roster.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import reprlib
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .._formats.gradebook import write_sheet
+from .._system.saving import write_file
+from .papers import Paper
+
+MARKS, UPLOAD, SUMMARY, PAGES, RESULTS = (
+    "marks.csv",
+    "upload.csv",
+    "summary.txt",
+    "feedback",
+    "results",
+)
+VERSION = 1
+
+_COPIES_LISTED = 200  # In one cell. A whole class may hand in the starter code.
+_MEMORY = "marking.json"
+_OF_EACH_STUDENT = {PAGES: ".html", RESULTS: ".json"}
+
+
+class MarksFolder:
+    """Takes a run's files as drafts, and puts them all in place at the end.
+
+    Attributes:
+        earlier: The name and the score that each id had after the last run.
+        roster_memory: What `Roster.upload` last returned, or `None` if that was never kept.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._drafts = path, path / ".drafts"
+        self.earlier: dict[str, tuple[str, float]] = {}
+        self.roster_memory: dict[str, Any] | None = None
+        if (path / _MEMORY).exists():
+            self._remember(path / _MEMORY)
+        else:  # A folder from before it had a memory.
+            for file in (path / RESULTS).glob("*.json"):
+                with suppress(ValueError, TypeError, KeyError):
+                    self.earlier[file.stem] = (
+                        file.stem,
+                        float(json.loads(file.read_bytes())["score"]),
+                    )
+
+    def _remember(self, file: Path) -> None:
+        try:
+            memory = json.loads(file.read_bytes())
+            if (version := memory["version"]) == VERSION:
+                marks = memory["marks"].items()
+                self.earlier = {Path(id).name: (str(n), float(score)) for id, (n, score) in marks}
+                self.roster_memory = dict(memory["roster"])
+                return
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            raise ValueError(f"{file} is damaged: delete it, and mark again") from None
+        raise ValueError(
+            f"{file} has version {reprlib.repr(version)}, and this linkstone reads {VERSION}"
+        )
+
+    def begin(self) -> None:
+        """Start with no drafts."""
+        shutil.rmtree(self._drafts, ignore_errors=True)
+        for folder in _OF_EACH_STUDENT:
+            (self._drafts / folder).mkdir(parents=True)
+
+    def draft(self, name: str, content: str | bytes) -> None:
+        """Write a file that `publish` will put in place."""
+        write_file(self._drafts / name, content)
+
+    def publish(self, papers: Sequence[Paper], parts: Sequence[str]) -> None:
+        """Put the drafts in place, and remove what an earlier run wrote and this one did not."""
+        write_sheet(self.path / MARKS, _rows(papers, parts))  # First, as Excel may have it locked.
+        own = [f"{f}/{id}{end}" for id in self.earlier for f, end in _OF_EACH_STUDENT.items()]
+        for name in [UPLOAD, *own]:
+            if not (self._drafts / name).exists():
+                (self.path / name).unlink(missing_ok=True)
+        for draft in sorted(self._drafts.rglob("*")):
+            target = self.path / draft.relative_to(self._drafts)
+            if draft.is_dir():
+                target.mkdir(exist_ok=True)
+            else:
+                os.replace(draft, target)
+        marks = {paper.id: [paper.name, paper.score] for paper in papers}
+        memory = {"version": VERSION, "marks": marks, "roster": self.roster_memory or {}}
+        write_file(self.path / _MEMORY, json.dumps(memory) + "\n")
+        shutil.rmtree(self._drafts)
+
+
+def _rows(papers: Sequence[Paper], parts: Sequence[str]) -> list[list[object]]:
+    first = ["id", "name", "score"]
+    last = ["late", "used", "same_as", "forfeits", "problem", "marked"]
+    parts = [f"{name} (part)" if name.lower() in (*first, *last) else name for name in parts]
+    rows: list[list[object]] = [[*first, *parts, *last]]
+    return rows + [
+        [
+            *(paper.id, paper.name, paper.score, *paper.part_scores),
+            {True: "yes", False: "no", None: ""}[paper.late],
+            " ".join(paper.used),
+            " ".join([id for id in paper.copies[: _COPIES_LISTED + 1] if id != paper.id]),
+            paper.forfeits,
+            paper.problem,
+            paper.student.submission.marked,
+        ]
+        for paper in papers
+    ]

@@ -1,0 +1,164 @@
+"""A bot that is given by a path: its files made ready, its main file run, and its bot chosen."""
+
+from __future__ import annotations
+
+import functools
+import os
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .._bots.bot import Bot, is_bot_class
+from .._bots.kaggle import AgentBot, last_callable, names_an_observation
+from .._bots.seats import Seat, seat_for
+from .._bots.sources import (
+    BotFunction,
+    bot_name,
+    has_kaggles_parameters,
+    is_agent,
+    require_known,
+)
+from .._native import BaseBot
+from .._system.terminal import tell
+from .choice import Choice, choose_bot
+from .files import ARCHIVES, NOTEBOOK, FileStore, suffix, write_files
+from .modules import CHOSEN_BY_NOTEBOOK, BotFile
+from .notebooks import run_notebook_here
+from .submission import Submission, read_submission
+
+_warned: dict[Any, Any] = {}  # Where `warnings` notes what it has shown.
+
+
+@dataclass(frozen=True)
+class Ready(os.PathLike[str]):
+    """A bot's files, laid out on this machine. As a path it is where they came from."""
+
+    source: str
+    main: Path
+    import_root: Path | None = None
+    kaggle: bool = False  # The main file is known to hold a Kaggle agent.
+    at_home: bool = False  # It needs its folder to be the working one.
+    store: FileStore | None = field(default=None, compare=False)  # It keeps the files.
+
+    def __fspath__(self) -> str:
+        return self.source
+
+    def __reduce__(self) -> tuple[Any, ...]:  # A worker borrows the files.
+        return Ready, (self.source, self.main, self.import_root, self.kaggle, self.at_home)
+
+
+def seat_of_files(ready: Ready, name: str = "") -> tuple[Seat, Choice]:
+    """Load a bot's files, and also return which of their names plays."""
+    file = _Held(ready)
+    bot, choice = _bot_in(file, ready.kaggle, ready.source)
+    return seat_for(name, bot, file), choice
+
+
+def ready_at(source: str | os.PathLike[str]) -> Ready | str:
+    """Unpack a bot's archives and run its notebook. A bundle may hold just a built-in name."""
+    if isinstance(source, Ready):
+        return source
+    require_known(source)
+    path = Path(source)
+    if not path.is_dir() and suffix(path) not in (NOTEBOOK, *ARCHIVES):
+        return Ready(os.fspath(source), path)
+    store = FileStore()
+    found = read_runnable(path, store)
+    if not found.files:
+        return found.main  # A bundle of a built-in bot.
+    write_files(folder := store.folder / "bot", found.files)
+    root = None if found.import_root is None else folder / found.import_root
+    has_data = bool(found.notebook) or any(suffix(name) != ".py" for name in found.files)
+    return Ready(os.fspath(source), folder / found.main, root, found.kaggle, has_data, store)
+
+
+def read_runnable(
+    path: Path, store: FileStore, out: Path | None = None, portable: bool = False
+) -> Submission:
+    """Read a trusted bot's files, run its notebook, and tell the user what was chosen.
+
+    With `portable`, the result runs on any Python, and so carries nothing over from that run.
+    """
+    path.stat()
+    found = read_submission(Path(os.path.abspath(path)), store, out=out)
+    if not found.problem and suffix(found.main) == NOTEBOOK:
+        run_notebook_here(found, store, portable)
+    if found.problem:
+        raise ValueError(f"{path} cannot load: {found.problem}")
+    for sentence in found.choices():
+        tell(f"{path}: {sentence}")
+    return found
+
+
+def load_bot_file(path: str | os.PathLike[str], kaggle: bool = False) -> BotFunction:
+    """Run a Kaggle agent's file afresh, and return the agent.
+
+    With `kaggle`, the file is known to hold one, whatever its name and its arguments.
+    """
+    ready = ready_at(Path(path))
+    if not isinstance(ready, Ready):
+        raise ValueError(f"{path} holds the built-in bot {ready!r}, and no Kaggle agent")
+    return _bot_in(_Held(ready), kaggle, ready.source)[0]
+
+
+def holds_kaggle_agent(file: BotFile) -> bool:
+    """Tell whether a file that has been run is written for Kaggle."""
+    members = vars(file.module)
+    if CHOSEN_BY_NOTEBOOK in members:
+        return False  # Its last callable is not its choice, so linkstone must load it there too.
+    last = members.get(last_callable(members) or "")
+    if last and not callable(members.get("bot")) and has_kaggles_parameters(last):
+        with suppress(TypeError, ValueError):  # Only for its warning, since Kaggle's choice holds.
+            _bot_in(file, True, "")
+        return True
+    bot, _ = _bot_in(file, False, "")
+    return isinstance(bot, AgentBot) or (names_an_observation(bot) and "bot" not in members)
+
+
+class _Held(BotFile):
+    """A loaded file, which keeps the files beside it from being deleted."""
+
+    def __init__(self, ready: Ready) -> None:
+        super().__init__(ready.main, ready.import_root, ready.at_home)
+        self._ready = ready
+
+
+def _bot_in(file: BotFile, kaggle: bool, source: str) -> tuple[BotFunction, Choice]:
+    members = vars(file.module)
+    chosen = members.get(CHOSEN_BY_NOTEBOOK)
+    choice = Choice(*chosen) if chosen else choose_bot(members, str(file.path), kaggle)
+    bot: BotFunction = members[choice.name]
+    if not kaggle and (isinstance(bot, Bot) or is_bot_class(bot)):
+        return bot, choice
+    if isinstance(bot, type) or not callable(bot):
+        raise TypeError(
+            f"{choice.name} in {file.path} must be a function of the state, or extend "
+            f"linkstone.Bot, not {bot!r}"
+        )
+    is_kaggles = kaggle or choice.name == "agent" or is_agent(bot)
+    if not isinstance(bot, BaseBot):
+        bot = file.with_helpers(bot)
+    if is_kaggles:
+        if not chosen:
+            _warn_if_kaggle_plays_another(file, choice.name)
+        reload = functools.partial(load_bot_file, os.path.abspath(source), kaggle)
+        bot = AgentBot(bot, bot_name(source), file, reload)
+    return bot, choice
+
+
+def _warn_if_kaggle_plays_another(file: BotFile, name: str) -> None:
+    members = vars(file.module)
+    last = last_callable(members) or name
+    if members[last] is not members[name]:
+        code = getattr(members[last], "__code__", None)
+        line = code.co_firstlineno if code and code.co_filename == file.module.__file__ else 0
+        warnings.warn_explicit(
+            f"linkstone plays {name}, but Kaggle would play {last}, the last callable in "
+            f"{file.path.name}: put the one that you mean last, and call it agent",
+            UserWarning,
+            str(file.path),
+            line,
+            registry=_warned,
+        )
