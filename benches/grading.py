@@ -78,7 +78,7 @@ def marked(layout: str, size: int, *options: str) -> tuple[float, float, float, 
         with open(out / "marks.csv", newline="") as file:
             rows = list(csv.DictReader(file))
         assert len(rows) == len(list(out.glob("feedback/*.html"))) == size
-        assert all(float(row["score"]) > 0 and row["forfeits"] == "0" for row in rows)
+        assert all((row["problem"], row["forfeits"]) == ("", "0") for row in rows)
         assert "not entered" not in (out / "summary.txt").read_text()
         return *figures, mark(source, out, "--roster", gradebook, *options)[0]
 

@@ -568,6 +568,13 @@ def test_brightspace(tmp_path, joint, earlier, later):
     assert contents(path) == {"Ina Voss-Lenz": {"bot.py": B}, "Olaf Brandt": {"my - bot.py": C}}
 
 
+def test_a_folder_with_nothing_in_it_is_still_an_entry(downloaded):
+    files = {"Ada_1_assignsubmission_file/bot.py": A, "Ben_2_assignsubmission_file/.DS_Store": ""}
+    assert contents(downloaded(files)) == {"Ada": {"bot.py": A}, "Ben": "it holds no file"}
+    plain = downloaded({"ada.py": A, "ben/.git/HEAD": ""}, "plain")
+    assert facts(plain)[2] == {"ben": "it holds no Python file"}
+
+
 def test_a_mistyped_id_makes_nobody_s_work_another_s_attempt(downloaded):
     person = "submission_{}:\n  :submitters:\n  - :name: {}\n    :sid: '7'\n"
     metadata = person.format(1, "Ada") + person.format(2, "Ben")

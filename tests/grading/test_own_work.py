@@ -177,6 +177,11 @@ def test_a_full_disk_stops_the_run_and_is_held_against_nobody(filler, small_disk
     assert scores() == {"a": 5, "b": 10}
 
 
+def test_a_notebook_that_removes_its_folder_costs_its_author_alone():
+    mark({"ada.ipynb": notebook("import os, shutil\nshutil.rmtree(os.getcwd())"), "b.py": CAREFUL})
+    assert scores() == {"ada": 0, "b": 10}
+
+
 def test_a_bot_that_only_says_so_stops_nothing():
     mark({"ada.py": "def bot(s):\n    raise OSError(28, 'No space left on device')"}, SPEED)
     assert marks()["ada"]["forfeits"] == "1"

@@ -16,7 +16,6 @@ from .._submissions.archives import (
     WINDOWS_DEVICE,
     Item,
     archive_members,
-    inside,
     items_in,
     items_of,
     leads_outside,
@@ -116,19 +115,23 @@ def _listed(
         items = items_in(path, out)
     else:
         try:
-            members = stack.enter_context(archive_members(path, path.name, MAX_CLASS_ENTRIES))
+            listing = archive_members(path, path.name, MAX_CLASS_ENTRIES, folders=True)
+            members = stack.enter_context(listing)
         except SubmissionError as error:
             raise ValueError(f"{path} cannot be opened: {error}") from None
-        if stray := [member.name[:100] for member in members if leads_outside(member.parts[:1])]:
+        if stray := [m.name[:100] for m in members if leads_outside(m.parts[:1]) and m.parts[-1]]:
             skipped[listed(stray)] = "its path leads out of the class's folder"
-        items = items_of(member for member in members if not leads_outside(member.parts[:1]))
+        members = [member for member in members if not leads_outside(member.parts[:1])]
+        items = items_of(members)
     found = items, path
     folder, is_zip = path, not path.is_dir()
     for _ in range(MAX_PATH_PARTS):
         if len(items) != 1 or not items[0].is_folder or detect(items) != "plain":
             break
         is_unzipped, folder = items[0].name == stem(folder.name), folder / items[0].name
-        items = items_of(inside(items[0])) if is_zip else items_in(folder, out)
+        if is_zip:
+            members = [m.moved(*m.parts[1:]) for m in members if any(m.parts[1:2])]
+        items = items_of(members) if is_zip else items_in(folder, out)
         if layout != "plain" and detect(items) != "plain":
             return items, folder
         # Otherwise it may as well be the folder of a class's only student.

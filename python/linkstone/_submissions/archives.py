@@ -33,6 +33,7 @@ READ_ERRORS = (
 
 _INDEX_BYTES_PER_ENTRY = 200
 _MAX_HEADER_MEGABYTES = 32
+_UPPER_FOLDERS = 3
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 230, 800  # With room for the folders and names that we add.
 _PIECE_BYTES = 1 << 20
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # Bits of a member's flags.
@@ -98,9 +99,11 @@ def item_at(path: Path, out: Path | None = None, *, links: bool = False) -> Item
 def items_of(members: Iterable[Member]) -> list[Item]:
     """Return what lies at the top of an archive."""
     tops: dict[str, list[Member]] = {}
+    folders = set()
     for member in members:
-        tops.setdefault(member.parts[0], []).append(member)
-    return [Item(name, len(tops[name][0].parts) > 1, tops[name].copy) for name in sorted(tops)]
+        tops.setdefault(member.parts[0], []).extend([member] if member.parts[-1] else [])
+        folders.update(member.parts[:-1][:1])
+    return [Item(name, name in folders, tops[name].copy) for name in sorted(tops)]
 
 
 def inside(item: Item) -> list[Member]:
@@ -109,8 +112,13 @@ def inside(item: Item) -> list[Member]:
 
 
 @contextmanager
-def archive_members(path: Path, name: str, max_entries: int) -> Iterator[list[Member]]:
-    """Give the files of the archive that is called `name`, without its links and its clutter."""
+def archive_members(
+    path: Path, name: str, max_entries: int, *, folders: bool = False
+) -> Iterator[list[Member]]:
+    """Give the files of the archive that is called `name`, without its links and its clutter.
+
+    With `folders`, each of the upper folders is there too, as a path that ends in "".
+    """
     too_many = SubmissionError(f"it lists too many files: the limit is {max_entries:,}")
 
     def bounded(read: Callable[[int], bytes], most: int) -> Callable[[int], bytes]:
@@ -135,7 +143,10 @@ def archive_members(path: Path, name: str, max_entries: int) -> Iterator[list[Me
             raise SubmissionError(f"it is damaged, or is no {suffix(name)[1:]} file") from None
         if len(members) > max_entries:
             raise too_many
-        yield without_clutter(member for member in members if member.parts and member.parts[-1])
+        upper = {m.parts[:-1][:_UPPER_FOLDERS] for m in members if folders and m.parts[1:]}
+        upper = {tuple(itertools.takewhile(lambda p: p and not is_clutter(p), f)) for f in upper}
+        members = without_clutter(member for member in members if member.parts and member.parts[-1])
+        yield members + [Member((*parts, ""), 0, io.BytesIO) for parts in sorted(upper) if parts]
 
 
 def check_packed_size(size: int) -> None:

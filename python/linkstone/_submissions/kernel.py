@@ -29,6 +29,7 @@ from .modules import OwnModules
 from .notebooks import CARRIED, MAX_STATEMENTS
 from .outline import MAIN_FILES, outline_of
 
+_LONG_AGO = 10**9  # The year 2001, as a time stamp.
 _INTERRUPT_SECONDS = 0.05  # A cell may catch the first, so it gets one after another.
 
 
@@ -86,7 +87,8 @@ class Kernel:
     def _open(self, notebook: str) -> dict[str, Any]:
         self._enter(notebook)
         self._before = list(sys.path), dict(os.environ), sys.getrecursionlimit()
-        self._sources_before = self._sources()
+        for name in self._sources():  # A file that the cells write is then told by its time.
+            os.utime(self._root / name, (_LONG_AGO, _LONG_AGO))
         self._statements = _statements_of(self._notebook, self._namespace)
         signal.signal(signal.SIGINT, self._interrupt)
         seed_generators(LOADING_SEED)
@@ -147,7 +149,7 @@ class Kernel:
     def _choose(self, module: str) -> dict[str, Any]:
         """Choose the file that the notebook wrote out, else one of the names that it defined."""
         times = self._sources()
-        changed = [name for name in times if times[name] != self._sources_before.get(name)]
+        changed = [name for name in times if times[name] > _LONG_AGO * 10**9]
         written = sorted(changed, key=lambda name: (times[name], name))
         outlines = {name: outline_of(self._root / name, name) for name in written}
         bots = [

@@ -80,9 +80,11 @@ def supervise(
                 supervisor.verify(ask)
     except BotError as error:
         supervisor.report["problem"] = f"{run.notebook} {error.message}"
-    module = folder / run.module
-    module.unlink(missing_ok=True)  # It may be a link.
-    module.write_text(supervisor.module(), encoding="utf-8")
+    try:
+        (folder / run.module).unlink(missing_ok=True)  # It may be a link.
+        (folder / run.module).write_text(supervisor.module(), encoding="utf-8")
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError):
+        supervisor.report["problem"] = f"{run.notebook} removed or locked its own folder"
     return supervisor.conclusion()
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from .._bots.kaggle import is_observation
-from .archives import READ_ERRORS, Member
+from .archives import Member
 from .cells import read_cells, stored_cells, understood, without_magics
 from .choice import BOT_NAMES, could_play
 from .files import MAX_MEGABYTES, NOTEBOOK, FileStore, suffix
@@ -115,7 +115,7 @@ def outline_of_member(member: Member) -> Outline:
                 return _of_cells(read_cells(scratch.add(member.pieces())))
         with member.open() as file:
             return _of_file(file, member.size)
-    except READ_ERRORS as error:
+    except Exception as error:
         if isinstance(error, OSError) and suffix(member.name) == NOTEBOOK:
             raise  # The scratch space is at fault.
         return Outline()

@@ -131,6 +131,10 @@ def submission_of(
         unpacked = unpack(members, store, whole=whole, opens_archives=not main)
     except SubmissionError as error:
         return Submission(problem=str(error))
+    except OSError:
+        raise  # A full disk is nobody's problem but the machine's.
+    except Exception as error:  # Whatever a damaged archive provokes must not stop the class.
+        return Submission(problem=f"it cannot be unpacked: {type(error).__name__}: {error}")
     submission = Submission(unpacked.files, unpacked.notebooks, main)
     try:
         _choose(submission, unpacked, owner, whole)
