@@ -616,3 +616,17 @@ def test_the_last_heir_plays_however_it_imports_its_parent(imports, parent, tmp_
     if "middle" in imports:
         files["middle.py"] = "from base import Base\nclass Middle(Base): ..."
     assert read(write(tmp_path, files)).main == "player.py"
+
+
+def test_numbered_files_of_one_upload_are_all_kept(tmp_path):
+    write(tmp_path, {"cleo_114_8_part-1.py": A, "cleo_114_9_part-2.py": HELPER})
+    [cleo] = students(tmp_path, "canvas").values()
+    assert sorted(texts(cleo.submission).values()) == sorted([A, HELPER])
+
+
+def test_a_later_attempt_with_only_a_report_leaves_the_code(tmp_path):
+    attempt = "7-1 - Ada Archer - Oct 1, 2026 92{} PM/"
+    write(tmp_path, {attempt.format(6) + "bot.py": A, attempt.format(7) + "report.pdf": "%PDF"})
+    [ada] = students(tmp_path).values()
+    assert ada.submission.main == "bot.py"
+    assert "that later attempt holds no program" in ada.submission.notes[0]

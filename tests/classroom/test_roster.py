@@ -486,3 +486,27 @@ def test_cells_are_those_that_the_csv_module_wrote_and_no_text_is_lost():
         assert rows[:3] == [[cell.strip() for cell in row] for row in table]
         text = noise(30)
         assert join_rows(list(split_rows(text, ",")), ",") == text
+
+
+def test_a_penalty_that_equals_our_first_mark_is_kept(roster):
+    memory = {}
+    for cell, score in [("", 0), ("0.00", 100), ("20.00", 100)]:
+        memory = roster(CANVAS.format(cell, "")).upload({"a": score}, 100, memory).memory
+    upload = roster(CANVAS.format("0.00", "3")).upload({"a": 100}, 100, memory)
+    assert "'0.00' was kept" in upload.notes["a"]
+
+
+def test_replacing_an_older_mark_of_ours_is_said(roster):
+    memory = {}
+    for cell, score in [("", 0), ("0.00", 100)]:
+        memory = roster(CANVAS.format(cell, "")).upload({"a": score}, 100, memory).memory
+    upload = roster(CANVAS.format("0.00", "3")).upload({"a": 100}, 100, memory)
+    assert upload.notes["a"] == "the mark 20 replaced the roster's '0.00'"
+
+
+def test_a_repository_counts_before_the_login_that_was_guessed_from_it(tmp_path):
+    rows = "github_username,student_repository_name,points_awarded\n"
+    rows += "wei,hw-wei,{}\nli-wei,hw-li-wei,{}\n"
+    (tmp_path / "r.csv").write_text(rows.format("", ""))
+    found = Roster(tmp_path / "r.csv", {"wei": [Author("wei", ("wei", "hw-li-wei"))]}, "github")
+    assert found.upload({"wei": 7}, 10, {}).content.decode().split() == rows.format("", 7).split()

@@ -86,7 +86,7 @@ def test_teacher_and_student_are_told_what_was_passed_over():
     files = {"ada/bot.py": LEFTMOST, "ada/bot_final.py": CAREFUL}
     printed = mark(files | {"ben.py": "def my_bot(state): return 0\ndef helper(state): return 6"})
     for id, sentence in {
-        "ada": "This marks bot.py, and not bot_final.py.",
+        "ada": "The bot is taken from bot.py, and not bot_final.py.",
         "ben": "What plays is ben.py: helper, and not my_bot.",
     }.items():
         assert f"{id}: {sentence}" in printed

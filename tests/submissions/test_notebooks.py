@@ -58,6 +58,30 @@ CARRIED = {
     ],
     "view": ["W = np.zeros((2, 2), int)\nrow = W[1]", "def bot(s):\n row[1] = 5\n return W[1, 1]"],
     "patched": ["np.int = int", "def bot(state):\n    return np.int(5.5)"],
+    "patched_class": ["random.Random.five = 5", "bot = lambda state: random.Random.five"],
+    "settings": [
+        "import decimal, gc\ndecimal.getcontext().prec = 5\ngc.disable()\nnp.seterr(all='raise')",
+        "def bot(s):\n    raises = np.geterr()['over'] == 'raise'\n"
+        "    return decimal.getcontext().prec * raises * (not gc.isenabled())",
+    ],
+    "handler": [
+        "import signal\nT = [0]\nsignal.signal(signal.SIGTERM, lambda *_: T.insert(0, 5))",
+        "def bot(state):\n    signal.raise_signal(signal.SIGTERM)\n    return T[0]",
+    ],
+    "pickled_by_name": [
+        "import pickle, sys\nfrom concurrent.futures import ThreadPoolExecutor",
+        "def five(): return 5",
+        "def bot(s):\n    sys.modules[__name__].five\n"
+        "    return pickle.loads(ThreadPoolExecutor().submit(pickle.dumps, five).result())()",
+    ],
+    "for_jupyter": [
+        "bot = lambda state: 0",
+        "import asyncio\nget_ipython().system('ls')\ninput()\nT = [await asyncio.sleep(0, 5)]\n"
+        + PLAYS_T,
+    ],
+    "sparring": ["%%writefile rival.py\ndef agent(obs, config):\n    return 0", "T = [5]", PLAYS_T],
+    "shown": ["def my_bot(state):\n    return 5", "def show_bot(state):\n    print(state)"],
+    "baseline": ["def my_agent(obs, c):\n    return 5", "def random_agent(obs, c):\n    return 0"],
     "deep": [
         "import sys\nsys.setrecursionlimit(5000)\nf = lambda n: f(n - 1) if n else 5",
         "bot = lambda state: f(2000)",
@@ -118,7 +142,7 @@ def test_what_students_write_is_run_once_and_carried_over(no_fork, tmp_path, mon
     assert {(tmp_path / name).read_text() for name in cases} == {"."}
     if not no_fork:
         assert "failing: In work.ipynb, code cell 2, line 2 raised ZeroDivisionError" in printed
-        assert "There is no module absent" in printed
+        assert "Notebooks ran without the module absent" in printed
         assert "guessed: What plays is work.ipynb: my_agent, and not " in printed
         assert (
             "Used linkstone's experts in a notebook's cells, as a trial match may: trial" in printed
@@ -184,7 +208,9 @@ def test_the_file_that_a_notebook_writes_is_its_bot(name):
     ]
     move, printed = run(*cells)
     assert move == 5
-    assert "kim: This marks bot.py, and not the bot in the cells of work.ipynb." in printed
+    assert (
+        "kim: The bot is taken from bot.py, and not the bot in the cells of work.ipynb." in printed
+    )
 
 
 def test_kaggle_s_starter_notebooks_play_what_they_write_out(shared_data):
@@ -251,3 +277,29 @@ def test_a_match_runs_a_notebook_once_for_all_its_workers(tmp_path):
 def test_a_notebook_that_cannot_run_says_why(tmp_path, content, message):
     with pytest.raises(ValueError, match=rf"work\.ipynb .*{message}"):
         play(Connect4(), [write(tmp_path, {"work.ipynb": content}) / "work.ipynb", last])
+
+
+def test_a_skipped_line_that_may_matter_is_named():
+    move, printed = run("!pip install x\n%matplotlib inline\n!unzip data.zip\nT = [5]", PLAYS_T)
+    assert move == 5
+    assert "lines for IPython were skipped: '!unzip data.zip'." in printed
+
+
+def test_a_notebook_whose_thread_still_runs_is_run_again():
+    start = "import threading\ngo, done, T = threading.Event(), threading.Event(), [0]"
+    work = "def work():\n    go.wait()\n    T[0] = 5\n    done.set()"
+    bot = "def bot(state):\n    go.set()\n    done.wait()\n    return T[0]"
+    move, printed = run(start, work, "threading.Thread(target=work, daemon=True).start()", bot)
+    assert move == 5
+    assert "one of its threads is still running" in printed
+
+
+@pytest.mark.parametrize("cells", [["{}\nT = [5]", PLAYS_T], ["def bot(s):\n    {}\n    return 5"]])
+def test_a_failure_is_tried_again_with_other_packages(cells, tmp_path, monkeypatch):
+    package = tmp_path / "site" / "old-1.dist-info"
+    package.parent.mkdir()
+    monkeypatch.syspath_prepend(package.parent)
+    cells = [cell.format(f"__import__('os').stat({str(package)!r})") for cell in cells]
+    assert run(*cells)[0] == -1
+    package.mkdir()
+    assert run(*cells)[0] == 5

@@ -19,7 +19,7 @@ from .._submissions.files import FileStore
 from .._submissions.notebooks import NotebookRun, take_result
 from .._submissions.submission import Submission
 from .._system.progress import progress_bar
-from .._system.release import release_digest
+from .._system.release import packages_digest, release_digest
 from .._system.saving import write_file
 from .jobs import Entry, Job, Outcome
 from .pool import Runner
@@ -39,10 +39,10 @@ def run_notebooks(
 ) -> Iterator[str]:
     """Make each submission what its notebooks leave, and yield its name. Its job is any of its."""
     folder = out / FOLDER_NAME if out else store.folder
-    missing = {}
+    missing, packages = {}, packages_digest()
     for name, (submission, any_job) in jobs.items():
         if job := _job(submission, any_job, wanted.get(name, {}), folder):
-            if outcome := _kept(job):
+            if outcome := _kept(job, packages):
                 _take(submission, job, outcome)
                 yield name
             else:
@@ -52,7 +52,7 @@ def run_notebooks(
     folder.mkdir(exist_ok=True)
     with progress_bar("Running notebooks", len(missing)) as advance:
         for name, outcome in run(missing.items()):
-            write_file(_report_file(missing[name]), json.dumps(outcome))
+            write_file(_report_file(missing[name]), json.dumps({**outcome, "packages": packages}))
             _take(jobs[name][0], missing[name], outcome)
             yield name
             advance()
@@ -88,11 +88,14 @@ def _report_file(job: Job) -> Path:
     return job.store / f"{key}.json"
 
 
-def _kept(job: Job) -> Outcome | None:
-    """Return an earlier run's outcome, unless something that it lacked has been installed since."""
+def _kept(job: Job, packages: str) -> Outcome | None:
+    """Return an earlier run's outcome, unless what has been installed since may mend a failure."""
     file = _report_file(job)
     with suppress(OSError, ValueError, KeyError):
-        outcome: Outcome = json.loads(file.read_bytes())
+        stored = json.loads(file.read_bytes())
+        outcome: Outcome = stored
+        if stored["packages"] != packages and any(each["failed"] for each in outcome["reports"]):
+            return None
         missing = {name for report in outcome["reports"] for name in report["missing"]}
         is_whole = all(file.with_name(name).is_file() for name in outcome["files"].values())
         if is_whole and not any(name.isidentifier() and find_spec(name) for name in missing):

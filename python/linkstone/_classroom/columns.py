@@ -11,6 +11,7 @@ from .sheet import number_in
 _CHOICES_SHOWN = 30
 # Headings, as `folded` spells them.
 _MARK = r"grade|mark|(total)?score|points(awarded)?"
+_PROSE = r"notes?|comments?|remarks?|feedback"
 _MAXIMUM = r"max(imum)?(grade|mark|score|points)|pointsavailable"
 # Blackboard's and Brightspace's columns that would not take a number as points.
 _NOT_POINTS = re.compile(r"(?i)percentage|letter|text|complete.*|passfail")
@@ -46,7 +47,7 @@ def choose_column(book: Gradebook, wanted: str | None) -> Column:
         found = [n for n in choices if parts[n]] or choices
     else:
         empty = [] if book.worksheet else [n for n in choices if not any(book.cells(n))]
-        found = book.columns(_MARK) or empty
+        found = book.columns(_MARK) or [n for n in empty if n not in book.columns(_PROSE)]
     if len(found) != 1:
         raise _unclear(book, wanted, found, choices)
     number = found[0]

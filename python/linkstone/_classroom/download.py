@@ -59,6 +59,9 @@ class Class:
     def account(self) -> Iterator[str]:
         """Yield a line for the layout, and for each entry that is nobody's work."""
         yield f"Read {self.source} as {LAYOUTS[self.layout]} (--layout {self.layout})."
+        if self.layout == "github" and self.students:
+            login, repository = self.students[0].authors[0].ids
+            yield f"A repository such as {repository} is taken to be that of the login {login}."
         yield from (f"Skipping {name}: {why}." for name, why in self.skipped.items())
 
 
@@ -166,7 +169,11 @@ def _submission(hand_in: HandIn, store: FileStore, whole: bool) -> Submission:
     reasons: dict[str, list[str]] = {}
     for name, why in hand_in.passed_over.items():
         reasons.setdefault(why, []).append(name)
-    passed_over = [f"{listed(names)} is left out: {why}." for why, names in reasons.items() if why]
+    passed_over = [
+        f"{listed(names)} {'are' if names[1:] else 'is'} left out: {why}."
+        for why, names in reasons.items()
+        if why
+    ]
     submission.notes[:0] = [*hand_in.notes, *passed_over]
     return submission
 

@@ -69,6 +69,7 @@ class Gradebook:
         self._names = [first[0], last[0]] if first and last else self.columns(_NAME)[:1]
         self._ids = self.columns(_ID)
         self._teams = self.columns("group|team")[:1]
+        self._repository = self.columns("studentrepositoryname")[:1]
         self._system_id = self.columns(_SYSTEM_ID[self.system]) if self.system in _SYSTEM_ID else []
         if self.worksheet:
             self._system_id = [self.worksheet.participant]
@@ -133,7 +134,8 @@ class Gradebook:
             found = _PARTICIPANT.fullmatch(system_id)
             anonymous_name, system_id, label = (*found.groups(), label) if found else ("", "", "")
         teams = tuple(map(row.text, self._teams))
-        return Person(name, label, system_id, ids, teams, anonymous_name)
+        repository = "".join(map(row.text, self._repository))
+        return Person(name, label, system_id, ids, teams, anonymous_name, repository)
 
 
 def _find_headings(text: str, path: Path) -> tuple[str, int]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from .._submissions.archives import READ_ERRORS, Item, Member, inside
 from .._submissions.files import ARCHIVES, DOCUMENTS, is_code, suffix
+from .._submissions.neighbours import outlines_in
 from .matching import Author
 
 MAX_METADATA_MEGABYTES = 50
@@ -139,7 +140,9 @@ def _restore_names(hand_in: HandIn, uploads: list[tuple[Item, str]]) -> None:
     for item, name in uploads:
         restored = _REPEAT.sub("", name, count=1) or name
         if is_code(name) or suffix(name) in ARCHIVES:
-            name = restored
+            # A student may have both part-1.py and part-2.py.
+            is_other = restored in named and not _are_versions(named[restored], item)
+            name = name if is_other else restored
         elif suffix(name) not in DOCUMENTS:
             data[restored].append(item)
         if name in named:
@@ -149,6 +152,12 @@ def _restore_names(hand_in: HandIn, uploads: list[tuple[Item, str]]) -> None:
     # layer-2.txt is there as well, the student has numbered them.
     named = {name: items[0] for name, items in data.items() if len(items) == 1} | named
     hand_in.items = [(item, name) for name, item in named.items()]
+
+
+def _are_versions(one: Item, other: Item) -> bool:
+    """Tell whether two uploads may be the same file at different times."""
+    names = [{n for outline in outlines_in(item) for n in outline.defined} for item in (one, other)]
+    return bool(names[0] & names[1]) or not any(names)
 
 
 def _moodle(items: Sequence[Item], title: str) -> list[HandIn]:
@@ -223,16 +232,26 @@ def _sortable_time(text: str) -> str:
 
 
 def _latest(hand_in: HandIn, files: Sequence[tuple[Any, ...]]) -> HandIn:
-    """Take the last attempt's items. Each has its time, and its name or `None` for a receipt."""
-    last = max(time for time, _, _ in files)
+    """Take the last attempt with a program. An item has its time, and a name unless a receipt."""
+    times = [time for time, _, _ in files]
+    last = max(times)
+    if min(times) != last:
+        programs = [time for time, item, name in files if name is not None and _is_program(item)]
+        last = max(programs or times)
     for time, item, name in files:
-        if time != last:
+        if time > last:
+            hand_in.passed_over[item.name] = "that later attempt holds no program"
+        elif time != last:
             hand_in.passed_over[item.name] = "a later attempt counts"
         elif name is None:
             hand_in.passed_over[item.name] = ""
         else:
             hand_in.items.append((item, name))
     return hand_in
+
+
+def _is_program(item: Item) -> bool:
+    return any(suffix(member.name) not in DOCUMENTS for member in item.members())
 
 
 def _gradescope(items: Sequence[Item], title: str) -> list[HandIn]:

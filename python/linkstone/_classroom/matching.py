@@ -29,6 +29,7 @@ class Person(NamedTuple):
     ids: tuple[str, ...]  # Those that are known outside that system too.
     teams: tuple[str, ...]  # A cell from each column that may be the one of teams.
     anonymous_name: str  # Moodle's "Participant", in the worksheet's language.
+    repository: str
 
 
 class Match(NamedTuple):
@@ -75,11 +76,14 @@ class _Finder:
         self._people, self._layout = people, layout
         # A download and a gradebook of one system share an id, and no other column can hold it.
         self._same_system = system == layout and any(p.system_id for p in people.values())
+        # A login is only what is left of a repository's name, after a prefix that we guess.
+        self._by_repository: _Index = defaultdict(set)
         self._by_name: _Index = defaultdict(set)
         self._by_id: _Index = defaultdict(set)
         self._by_mailbox: _Index = defaultdict(set)
         team_columns: defaultdict[int, _Index] = defaultdict(lambda: defaultdict(set))
         for row, person in people.items():
+            self._by_repository[id_key(person.repository)].add(row)
             for spelling in _spellings(person.name):
                 self._by_name[spelling].add(row)
             for key in map(id_key, filter(None, self._comparable_ids(person))):
@@ -97,6 +101,8 @@ class _Finder:
 
     def matches(self, author: Author) -> list[Match]:
         """Return the author's match, or one for each member if the author is a Moodle team."""
+        if self._layout == "github" and (rows := self._by_repository.get(id_key(author.ids[-1]))):
+            return [Match(author, rows)]
         if self._layout != "moodle":
             return [self._person(author)]
         if self._same_system:

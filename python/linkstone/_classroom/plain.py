@@ -41,6 +41,8 @@ def read_plain(
         if names := [user.name for user in users if user not in served]:
             role = "a helper" if code_in(helper) else "data"
             why_not[helper] = f"it defines no bot, and serves {listed(names)} as {role}"
+            if any(outline.may_play for outline in outlines_in(helper)):
+                why_not[helper] += ". If it is a student's work, put it in a folder of its own"
     own = [item for item in own if item not in why_not]
     scripts = {_stem(item): item for item in own if not _is_packed(item)}
     twins = {

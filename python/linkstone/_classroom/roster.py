@@ -80,7 +80,7 @@ class Roster:
         that someone else wrote, which are replaced only with `overwrite`.
         """
         book, column = self._book, self._column
-        exports: dict[str, list[_Marks]] = memory.get(column.key, {})
+        exports = self._without_outdated(memory.get(column.key, {}))
         scale = column.most / out_of if column.most and out_of else 1.0
         point = self._decimal_sign()
         marks = {key: _written(score * scale, point) for key, score in scores.items()}
@@ -92,6 +92,7 @@ class Roster:
             *self._advice(filled, others),
             self._remark_on_column(out_of),
         ]
+        exports.pop(book.digest, None)  # The newest upload comes last.
         memory = {**memory, column.key: {**exports, book.digest: [*others, entered]}}
         return Upload(self._content(filled, is_stale=bool(others)), memory, notes, remarks)
 
@@ -137,14 +138,27 @@ class Roster:
     def _name(self, match: Match) -> str:
         return match.author.name if match.doubt else self._book.people[min(match.rows)].label
 
+    def _without_outdated(self, exports: Mapping[str, list[_Marks]]) -> dict[str, list[_Marks]]:
+        """Forget our marks that a row has moved on from. If one returns, a person has typed it."""
+        book = self._book
+        cells = {book.key(row): cell for row in book.people if (cell := self._mark_in(row))}
+        kept = {digest: [dict(marks) for marks in each] for digest, each in exports.items()}
+        uploads = [marks for digest in kept if digest != book.digest for marks in kept[digest]]
+        for row_key, cell in cells.items():
+            own = [marks for marks in uploads if row_key in marks]
+            shown = [n for n, marks in enumerate(own) if _is_same(marks[row_key], cell)]
+            for marks in own[: max(shown, default=len(own))]:
+                del marks[row_key]
+        return kept
+
     def _fill(
         self, marks: Mapping[str, str], exports: Mapping[str, list[_Marks]], overwrite: bool
     ) -> tuple[dict[int, str], dict[str, str]]:
         """Return the marks that may be entered, by row, and the notes, by id."""
-        ours = defaultdict(set)
+        ours = defaultdict(list)
         for earlier in itertools.chain(*exports.values()):
             for row_key, text in earlier.items():
-                ours[row_key].add(number_in(text))
+                ours[row_key].append(text)
         filled, notes = {}, {}
         for key, mark in marks.items():
             said = []
@@ -153,10 +167,10 @@ class Roster:
                 if match.doubt:
                     said.append(f"{whose}the mark {mark} was not entered, because {match.doubt}")
                 for row in _own_rows([match]):
-                    cell = self._mark_in(row)
-                    if not cell or number_in(cell) in {number_in(mark), *ours[self._book.key(row)]}:
+                    cell, written = self._mark_in(row), ours[self._book.key(row)]
+                    if not cell or any(_is_same(cell, own) for own in [mark, *written[-1:]]):
                         filled[row] = mark
-                    elif overwrite:
+                    elif overwrite or any(_is_same(cell, own) for own in written):
                         filled[row] = mark
                         said.append(f"{whose}the mark {mark} replaced the roster's {cell!r}")
                     else:
@@ -253,6 +267,10 @@ class Roster:
 
 def _own_rows(matches: list[Match]) -> list[int]:
     return [row for match in matches if not match.doubt for row in sorted(match.rows)]
+
+
+def _is_same(mark: str, other: str) -> bool:
+    return number_in(mark) == number_in(other)
 
 
 def _written(mark: float, point: str = ".") -> str:

@@ -43,6 +43,8 @@ def bundle(
 
     if not out.name.lower().endswith(".tar.gz"):
         fail(f"cannot save as {str(out)!r}: end it in .tar.gz")
+    if out.resolve() == Path(bot).resolve():
+        fail(f"the bundle would replace {bot} itself: choose another name with --out")
     writable_file(out)
     entrant = archive.read_entrant(bot, out)
     engine = engine_in(wheel) if wheel else installed_engine()
@@ -65,7 +67,9 @@ def bundle(
 
     data = archive.packed(files)
     write_file(out, data)
-    carried = _listed([*entrant.files, "linkstone"])
+    carried = _listed(
+        [*(name for name in entrant.files if ".ipynb, cell" not in name), "linkstone"]
+    )
     lines = [f"Wrote {out} ({len(data) / 1e6:.1f} MB), which carries {carried}."]
     if packages:
         lines.append(f"It does not carry {_listed(sorted(packages))}, which Kaggle must have.")

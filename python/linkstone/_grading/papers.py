@@ -56,7 +56,7 @@ class Paper:
             max(causes, key=causes.__getitem__, default=""),
         )
         found = filter(None, map(_MISSING_MODULE.match, [self.problem, *causes]))
-        self.missing = {*self.student.submission.missing, *(each[1] for each in found)}
+        self.missing = {each[1] for each in found}
         self.adapter_faults = {
             o["adapter_fault"]["place"] for o in forfeited if "adapter_fault" in o
         }

@@ -2,7 +2,8 @@
 
 A line is `{"version": 1, "key": …, "linkstone": …, "outcome": …}`. The key is a digest of all that
 the outcome depends on but for linkstone itself, which has its own. Lines that no job asks for any
-more are passed over.
+more are passed over. Where a bot raised an error, "packages" is a digest of what was installed:
+with other packages it gets another try.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +19,7 @@ from typing import Any, TypeVar
 from .._arena.jobs import Job, Outcome, start_data
 from .._arena.pool import Runner
 from .._system.journal import Journal, open_journal
-from .._system.release import release_digest
+from .._system.release import packages_digest, release_digest
 
 FILE_NAME = "outcomes.jsonl"
 VERSION = 1
@@ -36,6 +37,7 @@ class Store:
     def __init__(self, start: Any, journal: Journal) -> None:
         self._start_data, self._journal = start_data(start), journal
         self._places: dict[str, int] = {}
+        self._packages = packages_digest()
         self.outdated: set[str] = set()
 
     def key(self, *basis: object) -> str:
@@ -62,6 +64,8 @@ class Store:
         if key not in self._places:
             return None
         line = self._journal.at(self._places[key])
+        if line.get("packages", self._packages) != self._packages:
+            return None
         is_plain = is_position and not line["outcome"].keys() & {"forfeit", "used"}
         if is_plain or line.get("linkstone") == release_digest():
             return line["outcome"]
@@ -72,9 +76,11 @@ class Store:
         """Return what `get` has accepted, or what was added."""
         return self._journal.at(self._places[key])["outcome"]
 
-    def add(self, key: str, outcome: object) -> None:
+    def add(self, key: str, outcome: Mapping[str, Any]) -> None:
         """Keep something that JSON can hold."""
         line = {"version": VERSION, "key": key, "linkstone": release_digest(), "outcome": outcome}
+        if outcome.get("forfeit", {}).get("message", "").startswith("raised"):
+            line["packages"] = self._packages
         self._places[key] = self._journal.append(line)
 
     def keeping_successes(self, run: Runner) -> Runner:

@@ -53,13 +53,19 @@ def _grouped(papers: Sequence[Paper], keys: Callable[[Paper], Iterable[str]]) ->
 
 
 def _faults(exam: Exam, papers: Sequence[Paper], gifts: Mapping[str, list[str]]) -> Iterator[str]:
+    classmates = {paper.id for paper in papers}
     for module, names in _grouped(papers, lambda paper: paper.missing).items():
-        yield f"There is no module {module}. If it is a package, install it and mark again: {names}"
+        advice = "If it is a package that you allow, install it and mark again"
+        if module in classmates:
+            advice = "That is another student's work, which these import"
+        yield f"There is no module {module}. {advice}: {names}"
     for problem, names in _grouped(papers, lambda paper: filter(None, [paper.problem])).items():
         yield f"{names} cannot load: {problem}"
     losers = [paper for paper in papers if 2 * paper.forfeits > paper.tasks]
     for cause, names in _grouped(losers, lambda paper: [paper.main_cause]).items():
         yield f"{names} forfeited most of the work: the bot {cause}"
+    if any("NumPy 2" in paper.main_cause + paper.problem for paper in papers):
+        yield 'For code that was written for NumPy 1, pip install "numpy<2" and mark again.'
     for place, names in _grouped(papers, lambda paper: paper.adapter_faults).items():
         yield f"Your adapter raised {place}, which counts as a forfeit by: {names}"
     if names := "; ".join(paper.name for paper in papers if paper.is_cut_short):
@@ -72,6 +78,11 @@ def _faults(exam: Exam, papers: Sequence[Paper], gifts: Mapping[str, list[str]])
 
 
 def _choices(papers: Sequence[Paper]) -> Iterator[str]:
+    for module, names in _grouped(papers, lambda paper: paper.student.submission.missing).items():
+        yield (
+            f"Notebooks ran without the module {module}. If their bots are built or trained with "
+            f"it, install it and mark again: {names}"
+        )
     for paper in papers:
         submission = paper.student.submission
         sentences = list(submission.choices())

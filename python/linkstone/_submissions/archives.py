@@ -99,7 +99,7 @@ def item_at(path: Path, out: Path | None = None, *, links: bool = False) -> Item
 def items_of(members: Iterable[Member]) -> list[Item]:
     """Return what lies at the top of an archive."""
     tops: dict[str, list[Member]] = {}
-    folders = set()
+    folders: set[str] = set()
     for member in members:
         tops.setdefault(member.parts[0], []).extend([member] if member.parts[-1] else [])
         folders.update(member.parts[:-1][:1])

@@ -10,11 +10,14 @@ import functools
 import gc
 import os
 import pickle
+import signal
 import sys
-from collections.abc import Collection, Iterable, Iterator
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from inspect import unwrap
 from pathlib import Path, PurePath
+from traceback import walk_stack
 from types import FunctionType, ModuleType
 from typing import IO, Any
 
@@ -32,6 +35,7 @@ _IMPORT_STATE = ("__builtins__", "__loader__", "__spec__", "__cached__")
 
 # The import path, the environment and the recursion limit.
 Settings = tuple[list[str], dict[str, str], int]
+_Effect = Callable[[], object]
 _Call = tuple[tuple[Any, ...], dict[str, Any]]
 
 
@@ -55,17 +59,17 @@ def carry(
         None if Path.cwd() == file.parent else os.getcwd(),
     )
     own = {name: module for name, module in list(sys.modules.items()) if _is_in(root, module)}
-    patched = [
-        (module, attribute, vars(module)[attribute])
-        for name, attribute in set(patches)
-        if isinstance(module := namespace.get(name), ModuleType) and attribute in vars(module)
-    ]
+    effects = [*_patched(namespace, patches), *_process_state()]
+    frames = sys._current_frames()
+    del frames[threading.get_ident()]
+    if any(f.f_globals is namespace for top in frames.values() for f, _ in walk_stack(top)):
+        raise ValueError("one of its threads is still running")
 
     def dump(values: dict[str, Any], stream: IO[bytes], modules: Iterable[str] = own) -> set[str]:
         """Write some of the namespace, and return the words that its functions use."""
         carrier = _Carrier(stream, namespace, own, root, file.parent)
         carrier.dump(settings)
-        carrier.dump((values, [(own[name], _members(own[name])) for name in modules], patched))
+        carrier.dump((values, [(own[name], _members(own[name])) for name in modules], effects))
         for function in carrier.cached:  # The list may grow on the way.
             members = {k: v for k, v in vars(function).items() if k != "cache_parameters"}
             carrier.dump((function, members, list(_cache_of(function))))
@@ -113,16 +117,40 @@ def bring_back(namespace: dict[str, Any], file: Path) -> None:
         sys.path += [entry for entry in path if entry not in sys.path]
         os.environ.update(environment)
         sys.setrecursionlimit(depth or sys.getrecursionlimit())
-        values, contents, patched = reader.load()
+        values, contents, effects = reader.load()
         namespace.update(values)
         for module, members in contents:
             vars(module).update(members)
-        for module, attribute, value in patched:
-            setattr(module, attribute, value)
+        for effect in effects:
+            effect()
         for cached in iter(reader.load, None):
             _fill_cache(*cached)
     if folder:
         os.chdir(folder)
+
+
+def _patched(namespace: dict[str, Any], patches: Iterable[tuple[str, str]]) -> Iterator[_Effect]:
+    """Yield what sets again each attribute that was assigned within an imported module."""
+    for path, attribute in set(patches):
+        name, *inner = path.split(".")
+        if isinstance(module := namespace.get(name), ModuleType):
+            with suppress(AttributeError, KeyError, TypeError):
+                owner = functools.reduce(getattr, inner, module)
+                if isinstance(owner, ModuleType | type):
+                    yield functools.partial(setattr, owner, attribute, vars(owner)[attribute])
+
+
+def _process_state() -> Iterator[_Effect]:
+    """Yield what gives a new process the settings that no name leads to."""
+    if not gc.isenabled():
+        yield gc.disable
+    if decimal := sys.modules.get("decimal"):
+        yield functools.partial(decimal.setcontext, decimal.getcontext())
+    if (numpy := sys.modules.get("numpy")) and "raise" in numpy.geterr().values():
+        yield functools.partial(numpy.seterr, **numpy.geterr())
+    for number in signal.valid_signals() - {signal.SIGINT}:
+        if getattr(handler := signal.getsignal(number), "__module__", None) == "__main__":
+            yield functools.partial(signal.signal, number, handler)
 
 
 class _Carrier(Pickler):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import re
 import sys
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +24,11 @@ _RUN = re.compile(r"(?m)^([ \t]*)%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$")
 _IPYTHON_LINE = re.compile(
     r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:%[A-Za-z]|!(?!=))|\?|(?:pip|conda) install |[\w.]+\?\??$)"
     r"(?:.*\\\n)*.*"
+)
+# Lines for IPython that install, show or time something, and that no bot can depend on.
+_IDLE_LINE = re.compile(
+    r".*\?|\?.*|.*\b(pip3?|conda|apt(-get)?) .*|[%!]+ *(matplotlib|(re)?load_ext|autoreload|config"
+    r"|timeit|ls|pwd|cat|head|echo|nvidia-smi|html|markdown|latex|javascript|linkstone|pytest)\b.*"
 )
 # The working folders of Kaggle and Colab, at the start of a path in quotes.
 _HOSTED_FOLDER = re.compile(r"""(?<=["'])/(?:kaggle/working|content)(?=[/"'])""")
@@ -88,8 +95,28 @@ def understood(source: str) -> Cell:
 
 def without_magics(text: str) -> str:
     """Return a cell's Python without the lines that only IPython understands."""
-    text = _RUN.sub(r"\1from \2 import *", _TIMED.sub(r"\1", textwrap.dedent(text)))
-    return _IPYTHON_LINE.sub(r"\1pass", text)
+    return _IPYTHON_LINE.sub(r"\1pass", _as_python(text))
+
+
+def skipped_lines(source: str) -> list[str]:
+    """Return the lines of a cell that are not run, though they may have mattered."""
+    cell = understood(source)
+    if (magic := _CELL_MAGIC.match(source)) and not cell.text:
+        lines = [f"%%{magic['name']}"]
+    else:
+        text = "" if cell.file or _is_python(cell.text) else _as_python(cell.text)
+        lines = [found[0].strip() for found in _IPYTHON_LINE.finditer(text)]
+    return [line for line in lines if not _IDLE_LINE.fullmatch(line[:200])]
+
+
+def _is_python(text: str) -> bool:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return bool(ast.parse(text))
+    return False
+
+
+def _as_python(text: str) -> str:
+    return _RUN.sub(r"\1from \2 import *", _TIMED.sub(r"\1", textwrap.dedent(text)))
 
 
 def notebook_of(sources: list[str]) -> bytes:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dis
 import functools
 import inspect
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -59,7 +61,11 @@ def choose_bot(members: Mapping[str, Any], where: str, kaggle: bool = False) -> 
         needed = "agent(obs, config)" if kaggle else "bot(state), or a class that extends Bot"
         raise ValueError(f"{where} defines no bot: it needs a function {needed}")
     earlier = list(functions)[: list(functions).index(last)]
-    others = [n for n in functions if n not in earlier or _can_play(functions[n])]
+    users = functions.values() if re.search("bot|agent", last) else ()
+    helpers = {name for name in earlier for user in users if _uses(user, name, functions[name])}
+    others = [
+        n for n in functions if n not in earlier or (_can_play(functions[n]) and n not in helpers)
+    ]
     return Choice(last, tuple(name for name in reversed(others) if name != last))
 
 
@@ -100,6 +106,8 @@ def _last_player(functions: Mapping[str, Any]) -> str | None:
         if name in likely
         and not any(_uses(likely[other], name, likely[name]) for other in likely if other != name)
     ]
+    # A random player that comes last is there to be played against.
+    leading = [name for name in leading if "random" not in name.lower()] or leading
     return next(reversed(leading or list(likely) or list(functions)), None)
 
 
@@ -107,7 +115,22 @@ def _can_play(function: Any) -> bool:
     found = parameters_of(function).values()
     positional = [p for p in found if p.kind <= p.VAR_POSITIONAL]
     required = [p.name for p in positional if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
-    return could_play([p.name for p in positional], required)
+    return could_play([p.name for p in positional], required) and not _returns_nothing(function)
+
+
+def _returns_nothing(function: Any) -> bool:
+    """Tell a function such as `show(state)`, which ends with `None` on every path."""
+    if not inspect.isfunction(function):
+        return False
+    steps = list(dis.get_instructions(function))
+    results = [
+        step if step.opname == "RETURN_CONST" else before
+        for before, step in itertools.pairwise(steps)
+        if step.opname in ("RETURN_CONST", "RETURN_VALUE")
+    ]
+    is_joined = any(step.opname == "RETURN_VALUE" and step.is_jump_target for step in steps)
+    is_none = (step.opname.endswith("_CONST") and step.argval is None for step in results)
+    return bool(results) and all(is_none) and not is_joined
 
 
 def _uses(function: Any, name: str, value: Any) -> bool:

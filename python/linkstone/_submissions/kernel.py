@@ -7,6 +7,7 @@ import ast
 import functools
 import importlib
 import inspect
+import itertools
 import json
 import os
 import signal
@@ -17,18 +18,19 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from .._system import processes
 from .._system.seeding import LOADING_SEED, seed_generators
-from .cells import Cell, stored_cells, understood, without_magics
+from .cells import Cell, skipped_lines, stored_cells, understood, without_magics
 from .choice import choose_bot
 from .files import PYTHON
 from .modules import OwnModules
 from .notebooks import CARRIED, MAX_STATEMENTS
 from .outline import MAIN_FILES, outline_of
 
+_SKIPPED_TOLD = 5
 _LONG_AGO = 10**9  # The year 2001, as a time stamp.
 _INTERRUPT_SECONDS = 0.05  # A cell may catch the first, so it gets one after another.
 
@@ -92,7 +94,11 @@ class Kernel:
         self._statements = _statements_of(self._notebook, self._namespace)
         signal.signal(signal.SIGINT, self._interrupt)
         seed_generators(LOADING_SEED)
-        return {"cells": [statement.cell for statement in self._statements[: MAX_STATEMENTS + 1]]}
+        skipped = (line for cell in stored_cells(self._notebook) for line in skipped_lines(cell))
+        return {
+            "cells": [statement.cell for statement in self._statements[: MAX_STATEMENTS + 1]],
+            "skipped": [line[:60] for line in itertools.islice(skipped, _SKIPPED_TOLD)],
+        }
 
     def _run(self, statement: _Statement, seconds: float) -> dict[str, Any]:
         done = threading.Event()
@@ -116,13 +122,17 @@ class Kernel:
         return {"is_slow": self._is_late}
 
     def _failure(self, statement: _Statement, error: BaseException) -> dict[str, Any]:
-        # Its author had the package and the time, so for them the rest of the cell did run.
+        # Its author had the package, the time and a keyboard, so for them the rest of the cell ran.
+        lacks = isinstance(error, ImportError | EOFError) or (
+            isinstance(error, NameError) and error.name == "get_ipython"
+        )
         follows = self._has_lacked and isinstance(error, NameError)
-        self._has_lacked |= isinstance(error, ImportError)
+        self._has_lacked |= lacks
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
         return {
             "error": f"line {statement.line} raised {_summary(error)}",
-            "goes_on": follows or isinstance(error, ImportError),
+            "goes_on": follows or lacks,
+            "follows": follows,
             "missing": [missing.partition(".")[0]] if missing else [],
         }
 
@@ -167,6 +177,9 @@ class Kernel:
                 if not (bots := [name for name in written if outlines[name].may_play]):
                     return {"main": module, "problem": str(error)}
         usual = [name for name in bots if Path(name).name.lower() in MAIN_FILES]
+        # Files such as random_agent.py are what its `bot` was tried against.
+        if not usual and all("bot" not in outlines[n].defined and self._differs(n) for n in bots):
+            return {"main": module, "name": "bot", "other_files": bots}
         main = (usual or bots)[-1]
         others = [n for n in bots if n != main and Path(n).stem not in outlines[main].import_words]
         others += [f"the bot in the cells of {self._notebook.name}"] * self._differs(main)
@@ -192,7 +205,9 @@ def main() -> None:
 
 def restore(namespace: dict[str, Any], notebook: str) -> None:
     """Give a notebook's module what its run left."""
+    name = namespace.get("__name__")
     _restore(namespace, _beside_caller(notebook))
+    _adopt(namespace, name)
 
 
 def replay(namespace: dict[str, Any], notebook: str, succeeded: list[int]) -> None:
@@ -202,6 +217,15 @@ def replay(namespace: dict[str, Any], notebook: str, succeeded: list[int]) -> No
         for number in succeeded:
             with suppress(FileExistsError):  # It finds the folders that it made the first time.
                 statements[number].run(namespace)
+    _adopt(namespace, namespace["__name__"])
+
+
+def _adopt(namespace: dict[str, Any], module: str | None) -> None:
+    """Make what the cells defined in `__main__` the module's own, so that pickle finds it there."""
+    namespace["__name__"] = module
+    for value in namespace.values():
+        if isinstance(value, FunctionType | type) and value.__module__ == "__main__" and module:
+            value.__module__ = module
 
 
 def _restore(namespace: dict[str, Any], notebook: Path) -> None:
@@ -234,7 +258,7 @@ def _as_main(namespace: dict[str, Any]) -> Iterator[None]:
 
 def _statements_of(notebook: Path, namespace: dict[str, Any]) -> list[_Statement]:
     namespace["display"] = _display  # Jupyter has it without an import.
-    statements, flags = [], 0
+    statements, flags = [], ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     for number, cell in enumerate(map(understood, stored_cells(notebook)), 1):
         if cell.file:
             statements.append(_Statement(number, 1, functools.partial(_write, cell)))
@@ -249,7 +273,7 @@ def _statements_of(notebook: Path, namespace: dict[str, Any]) -> list[_Statement
             for node in (part for whole in body for part in _one_import_each(whole)):
                 code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
                 flags |= code.co_flags & __future__.annotations.compiler_flag
-                run = functools.partial(exec, code)
+                run = functools.partial(_execute, code)
                 compiled.append(_Statement(number, node.lineno, run, _assigned_attributes(node)))
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             line = getattr(error, "lineno", None) or 1
@@ -258,6 +282,13 @@ def _statements_of(notebook: Path, namespace: dict[str, Any]) -> list[_Statement
         if "def " in text or "lambda" in text:  # Tracebacks, `inspect` and numba look for a file.
             Path(file).write_text(text, encoding="utf-8", errors="backslashreplace")
     return statements
+
+
+def _execute(code: CodeType, namespace: dict[str, Any]) -> None:
+    if (awaited := eval(code, namespace)) is not None:
+        import asyncio
+
+        asyncio.run(awaited)
 
 
 def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
@@ -270,7 +301,8 @@ def _assigned_attributes(node: ast.stmt) -> tuple[tuple[str, str], ...]:
     stores = (
         n for n in ast.walk(node) if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Store
     )
-    return tuple((n.value.id, n.attr) for n in stores if isinstance(n.value, ast.Name))
+    pairs = ((ast.unparse(n.value), n.attr) for n in stores)
+    return tuple(pair for pair in pairs if all(map(str.isidentifier, pair[0].split("."))))
 
 
 def _write(cell: Cell, _: object) -> None:

@@ -111,10 +111,14 @@ class _Supervisor:
     def run_through(self, ask: Ask) -> bool:
         """Run the statements, and tell whether the process has lived through them."""
         run = self._run
-        cells = ask({"open": run.notebook}, run.seconds).get("cells")
+        opened = ask({"open": run.notebook}, run.seconds)
+        cells, skipped = opened.get("cells"), ", ".join(map(repr, _texts(opened.get("skipped"))))
         if not isinstance(cells, list) or len(cells) > MAX_STATEMENTS:
             raise BotError("load", f"is too large: it may have {MAX_STATEMENTS:,} statements")
         self._ran, self._notes, self._count, stopped = {}, [], len(cells), None
+        undefined = 0  # The statements that use a name which an earlier failure left undefined.
+        if skipped:
+            self._notes.append(f"In {run.notebook}, lines for IPython were skipped: {skipped}.")
         for number, cell in enumerate(cells):
             if number in self._fatal:
                 self._notes.append(self._fatal[number])
@@ -136,11 +140,17 @@ class _Supervisor:
             if reply.get("is_slow"):
                 self._notes.append(self._fatal.setdefault(number, slow))
             elif "error" in reply:
-                self._notes.append(f"{where}, {_text(reply['error'])}.")
+                if reply.get("follows"):
+                    undefined += 1
+                else:
+                    self._notes.append(f"{where}, {_text(reply['error']).rstrip('.')}.")
                 self.report["missing"] += _texts(reply.get("missing"))
                 stopped = None if reply.get("goes_on") else cell
             else:
                 self._ran[number] = time.monotonic() - began
+        if undefined:
+            count = f"{undefined:,} later statement{'s' * (undefined > 1)}"
+            self._notes.append(f"In {run.notebook}, {count} then failed on an undefined name.")
         return True
 
     def finish(self, ask: Ask) -> None:

@@ -71,7 +71,8 @@ class Submission:
     def choices(self) -> Iterator[str]:
         """Yield a sentence for each choice that was made for its author, and for each note."""
         if self.other_files and self.main:
-            yield f"This marks {self._file}, and not {listed(self.other_files, last='or')}."
+            others = listed(self.other_files, last="or")
+            yield f"The bot is taken from {self._file}, and not {others}."
         if self.other_functions:
             others = listed(self.other_functions, last="or")
             yield f"What plays is {self.marked}, and not {others}."
@@ -110,7 +111,7 @@ def read_submission(
     item = item_at(path, out, links=True)
     if item.is_folder:
         return submission_of(inside(item), store, owner=item.name, whole=whole)
-    if whole or suffix(item.name) in (*ARCHIVES, *DOCUMENTS):
+    if whole or suffix(item.name) in (*ARCHIVES, *DOCUMENTS, ".rar", ".7z"):
         return submission_of(item.members(), store, owner=stem(item.name), whole=whole)
     beside = [other for other in items_in(path.parent, out, links=True) if other.name != item.name]
     used = [member for other in Neighbours(beside).of(item) for member in other.members()]
@@ -171,7 +172,7 @@ def _choose(submission: Submission, unpacked: Unpacked, owner: str, whole: bool)
         outlines = submission.outlines()
         best, submission.other_files = choose_main(outlines, owner, unpacked.from_archives)
         if len(best) > 1:
-            advice = f"call the one that is bot{suffix(best[0])}"
+            advice = f"rename the right one to bot{suffix(best[0])}"
             raise SubmissionError(f"any of {listed(best)} could be the bot: {advice}")
         [submission.main] = best
         submission.import_root = import_root(submission.main, outlines)

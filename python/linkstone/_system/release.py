@@ -1,9 +1,10 @@
-"""Which linkstone this is, for whatever is stored and depends on that."""
+"""Which linkstone and which packages are installed, for whatever is stored and depends on that."""
 
 from __future__ import annotations
 
 import functools
 import hashlib
+import sys
 from pathlib import Path
 
 from .._native import __version__
@@ -18,3 +19,9 @@ def release_digest() -> str:
         if file.suffix in (".py", ".so", ".pyd"):
             digest.update(file.read_bytes())
     return digest.hexdigest()[:12]
+
+
+def packages_digest() -> str:
+    """Return a text that changes when a package is installed, removed or changed in version."""
+    found = (each.name for folder in sys.path for each in Path(folder).glob("*.dist-info"))
+    return hashlib.sha256(ascii(sorted({*found})).encode()).hexdigest()[:12]
