@@ -45,14 +45,6 @@ def share_cells(points: float, trials: int) -> tuple[str, str]:
     return f"{points / trials:.1%}", f"{max(centre - margin, 0):.0%} to {centre + margin:.0%}"
 
 
-def environment_importing(folder: Path) -> dict[str, str]:
-    """The environment for a Python that must import the `linkstone` package in `folder`."""
-    if not (folder / "linkstone" / "__init__.py").exists():
-        # That Python would silently import the installed package instead.
-        raise SystemExit(f"{folder} holds no linkstone package")
-    return {**os.environ, "PYTHONPATH": str(folder), "OPENBLAS_NUM_THREADS": "1"}
-
-
 def machine() -> str:
     """The processor, instructions and Python that the figures come from."""
     cpuinfo = Path("/proc/cpuinfo")

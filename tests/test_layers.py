@@ -12,7 +12,7 @@ PACKAGE = Path(linkstone.__file__).parent
 
 # A module may import from its own line and from those above it.
 LAYERS = [
-    "_loaded _native _protocol",
+    "_errors _loaded _native _protocol",
     "_system",
     "_games",
     "_classic _positions",

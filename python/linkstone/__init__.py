@@ -9,17 +9,22 @@ A bot is any function from a state to a move:
 0
 """
 
+from ._errors import (
+    ColumnFullError,
+    GameOverError,
+    InputError,
+    InputTypeError,
+    InvalidMoveError,
+    LinkstoneError,
+)
 from ._native import (
     AlphaBetaBot,
     BoardPosition,
-    ColumnFullError,
     Connect4,
     ExpertBot,
     GameBoard,
     GameBoardMem,
-    GameOverError,
     HexState,
-    InvalidMoveError,
     MctsBot,
     RandomBot,
     Search,
@@ -114,7 +119,10 @@ __all__ = [
     "HexAnalysis",
     "HexState",
     "IGameBoard",
+    "InputError",
+    "InputTypeError",
     "InvalidMoveError",
+    "LinkstoneError",
     "MctsBot",
     "Player",
     "RandomBot",

@@ -15,10 +15,6 @@ _Position: TypeAlias = BoardPosition | _Pair
 _HexMove: TypeAlias = SupportsIndex | str | _Position
 _Grid: TypeAlias = Iterable[Iterable[SupportsIndex]]
 
-class InvalidMoveError(ValueError): ...
-class ColumnFullError(InvalidMoveError): ...
-class GameOverError(InvalidMoveError): ...
-
 # States
 
 @disjoint_base

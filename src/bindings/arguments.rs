@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyInt, PyList, PyString, PyTuple};
 use pyo3::{Borrowed, intern};
 use rand::SeedableRng;
 
 use super::Object;
-use super::errors::{describe, wrong_type};
+use super::errors::{InputError, describe, wrong_type};
 use super::states::board_position::BoardPosition;
 use crate::error::Number;
 use crate::games::Rng;
@@ -85,7 +85,7 @@ pub fn real_up_to(name: &str, value: &Object<'_>, most: f64) -> PyResult<f64> {
     if (0.0..=most).contains(&number) {
         return Ok(number);
     }
-    Err(PyValueError::new_err(format!("{name} must be from 0 to {most}, not {}", describe(value))))
+    Err(InputError::new_err(format!("{name} must be from 0 to {most}, not {}", describe(value))))
 }
 
 /// [`real`], but a `bool` counts as 0 or 1.
@@ -113,7 +113,7 @@ impl Seconds {
         if seconds > 0.0 && seconds <= MAX_SECONDS {
             return Ok(Self(seconds));
         }
-        Err(PyValueError::new_err(format!(
+        Err(InputError::new_err(format!(
             "{name} must be above 0 and at most {MAX_SECONDS:e}{otherwise}, not {}",
             describe(value)
         )))
@@ -182,7 +182,7 @@ pub fn text<'a>(name: &str, value: &'a Object<'_>) -> PyResult<&'a str> {
 pub fn character(name: &str, value: &Object<'_>) -> PyResult<char> {
     let mut characters = text(name, value)?.chars();
     characters.next().filter(|_| characters.next().is_none()).ok_or_else(|| {
-        PyValueError::new_err(format!("{name} must be one character, not {}", describe(value)))
+        InputError::new_err(format!("{name} must be one character, not {}", describe(value)))
     })
 }
 

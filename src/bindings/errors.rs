@@ -1,23 +1,18 @@
 //! Our errors as Python exceptions.
 
-use pyo3::create_exception;
-use pyo3::exceptions::{
-    PyIndexError, PyKeyboardInterrupt, PyMemoryError, PyTimeoutError, PyTypeError, PyValueError,
-};
+use pyo3::exceptions::{PyIndexError, PyKeyboardInterrupt, PyMemoryError, PyTimeoutError};
+use pyo3::import_exception;
 use pyo3::prelude::*;
 
 use super::Object;
 use crate::batch::RefusedMove;
 use crate::error::{Error, MoveError, Stop, excerpt};
 
-create_exception!(
-    linkstone,
-    InvalidMoveError,
-    PyValueError,
-    "The rules refuse a move. It is a `ValueError`."
-);
-create_exception!(linkstone, ColumnFullError, InvalidMoveError, "The column has no room.");
-create_exception!(linkstone, GameOverError, InvalidMoveError, "The game has already ended.");
+import_exception!(linkstone._errors, InputError);
+import_exception!(linkstone._errors, InputTypeError);
+import_exception!(linkstone._errors, InvalidMoveError);
+import_exception!(linkstone._errors, ColumnFullError);
+import_exception!(linkstone._errors, GameOverError);
 
 impl From<MoveError> for PyErr {
     fn from(error: MoveError) -> Self {
@@ -52,7 +47,7 @@ impl From<Error> for PyErr {
         match error {
             Error::Move(error) => error.into(),
             Error::OffBoard(message) => PyIndexError::new_err(message),
-            Error::Invalid(message) => PyValueError::new_err(message),
+            Error::Invalid(message) => InputError::new_err(message),
             Error::NoTable(_) => PyMemoryError::new_err(error.to_string()),
             Error::Stopped(stop) => stop.into(),
         }
@@ -70,5 +65,5 @@ pub fn describe(value: &Object<'_>) -> String {
 #[cold]
 pub fn wrong_type(name: &str, expected: &str, value: &Object<'_>) -> PyErr {
     let kind = value.get_type().name().map_or_else(|_| "?".into(), |name| name.to_string());
-    PyTypeError::new_err(format!("{name} must be {expected}, not {} ({kind})", describe(value)))
+    InputTypeError::new_err(format!("{name} must be {expected}, not {} ({kind})", describe(value)))
 }

@@ -37,7 +37,6 @@ mod _native {
             solver::{PySolver, analyze, solve},
         },
         engine_use::watch_engine_use,
-        errors::{ColumnFullError, GameOverError, InvalidMoveError},
         learning::{
             batch::PyBatch,
             episodes::PyEpisodes,

@@ -1,10 +1,11 @@
 //! The one form of our pickles: a call of `type(object)._restore(version, parts)`.
 
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyOverflowError, PyValueError};
+use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 
 use super::Object;
+use crate::bindings::errors::InputError;
 use crate::error::Number;
 
 const VERSION: i128 = 1;
@@ -24,7 +25,7 @@ pub fn reduce_state<'py>(
 
 /// The error for a pickle that we cannot have written.
 pub fn damaged(reason: impl std::fmt::Display) -> PyErr {
-    PyValueError::new_err(format!("this pickle is damaged: {reason}"))
+    InputError::new_err(format!("this pickle is damaged: {reason}"))
 }
 
 /// The arguments of `_restore` as the parts that [`reduce`] took. A later version is refused.
@@ -38,7 +39,7 @@ where
             if is_overflow { damaged("a number in it is out of range") } else { error }
         });
     }
-    Err(PyValueError::new_err(format!(
+    Err(InputError::new_err(format!(
         "this pickle has format version {version}, but this linkstone reads version {VERSION}: \
          upgrade it with `pip install -U linkstone`"
     )))

@@ -11,6 +11,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from .._errors import InputError, InputTypeError
 from .._submissions.archives import items_in
 from .._submissions.files import PYTHON, FileStore
 from .._submissions.main_file import ALWAYS_INSTALLED
@@ -25,10 +26,10 @@ class Adapter:
         self, path: str | os.PathLike[str], store: FileStore, out: Path | None = None
     ) -> None:
         if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"adapter must be the path of a Python file, not {path!r}")
+            raise InputTypeError(f"adapter must be the path of a Python file, not {path!r}")
         self._path, self._store, self._out = Path(os.path.abspath(path)), store, out
         if self._path.suffix.lower() != PYTHON or not self._path.is_file():
-            raise ValueError(f"the adapter must be a Python file, and {path} is none")
+            raise InputError(f"the adapter must be a Python file, and {path} is none")
         self._own = read_submission(self._path, store, out=out)
         if self._own.problem:
             raise self._broken(self._own.problem)
@@ -84,9 +85,9 @@ class Adapter:
             if all(place in own for own in places):
                 raise self._broken(outcome["forfeit"]["traceback"])
 
-    def _broken(self, cause: str) -> ValueError:
+    def _broken(self, cause: str) -> InputError:
         cause = textwrap.indent(cause.rstrip(), "  ")
-        return ValueError(
+        return InputError(
             f"the adapter {self._path.name} is broken, and no student is charged for it:\n{cause}"
         )
 

@@ -13,6 +13,7 @@ from typing import Any, SupportsIndex
 from .._bots.faults import Forfeit
 from .._bots.kaggle import AgentBot
 from .._bots.sources import BotSource, as_bot, is_built_in, is_expert, require_known
+from .._errors import InputError
 from .._games import state_to_data
 from .._games.move_codes import decode_moves, encode_moves
 from .._games.states import copy_of, count_players, require_state
@@ -52,9 +53,9 @@ class Arena:
         require_processes("to keep each bot apart")
         require_state(start)
         if (players := count_players(start)) != 2:
-            raise ValueError(f"the game must be for 2 players, not {players}")
+            raise InputError(f"the game must be for 2 players, not {players}")
         if start.is_over:
-            raise ValueError("the game is already over in start, so there is nothing to play")
+            raise InputError("the game is already over in start, so there is nothing to play")
         self.start, self.limits = copy_of(start), limits
         self.opening_plies = checked_int("opening_plies", opening_plies, 0, MAX_OPENING_PLIES)
         self.openings = checked_openings(start, openings)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from .._bots.limit import checked_limit
+from .._errors import InputError, InputTypeError
 from .._native import checked_int, checked_time
 from .jobs import ENGINE_PARTS, Limits
 
@@ -89,9 +90,9 @@ class DownloadOptions(ArenaOptions):
 
 def _checked_words(forbid: str | Iterable[str] | None) -> tuple[str, ...]:
     if forbid is not None and not isinstance(forbid, Iterable):
-        raise TypeError(f"forbid must be a word or a list of words, not {forbid!r}")
+        raise InputTypeError(f"forbid must be a word or a list of words, not {forbid!r}")
     words = [forbid] if isinstance(forbid, str) else list(itertools.islice(forbid or (), 100))
     for word in words:
         if not isinstance(word, str) or word not in ENGINE_PARTS:
-            raise ValueError(f"forbid takes {' and '.join(map(repr, ENGINE_PARTS))}, not {word!r}")
+            raise InputError(f"forbid takes {' and '.join(map(repr, ENGINE_PARTS))}, not {word!r}")
     return tuple(word for word in ENGINE_PARTS if word in words)

@@ -19,6 +19,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from .._errors import InputError
 from .._submissions.files import FileStore
 from .._system import processes
 from .._system.child import Child
@@ -242,7 +243,7 @@ class _Dispatcher:
                 failure = failure or error  # One such game must not cost the night's others.
             else:
                 if "error" in outcome:
-                    raise ValueError(outcome["error"])
+                    raise InputError(outcome["error"])
                 if "machine_fault" in outcome:
                     raise OSError(outcome["machine_fault"])
                 for content in outcome.pop("contents", {}).values():

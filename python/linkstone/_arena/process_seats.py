@@ -22,6 +22,7 @@ from .._bots.bot import Resign
 from .._bots.faults import CAUSES, BotError
 from .._bots.limit import Limit
 from .._bots.seats import Seat
+from .._errors import LinkstoneError
 from .._games.move_codes import decode_move, encode_moves
 from .._referee.session import out_of_time
 from .._system import processes
@@ -46,7 +47,7 @@ _MAX_REPLY_BYTES = 1 << 16
 _WINDOWS_CRASH_CODES = 0xC000_0000  # The lowest. Elsewhere an exit code is below 256.
 
 
-class AllowanceError(Exception):
+class AllowanceError(LinkstoneError):
     """A bot has spent all the time that is left of its total."""
 
 

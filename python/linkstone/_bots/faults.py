@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+from .._errors import LinkstoneError
+
 # The kinds of forfeit, each in words that follow a bot's name.
 CAUSES = {
     "load": "its code did not run",
@@ -26,7 +28,7 @@ class Forfeit(TypedDict):
     traceback: str
 
 
-class BotError(Exception):
+class BotError(LinkstoneError):
     """A bot has done something that costs it the game. A `Session` records the forfeit."""
 
     def __init__(self, kind: str, message: str, traceback: str = "") -> None:

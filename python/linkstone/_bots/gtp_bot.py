@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from .._errors import GameOverError, InputError, InputTypeError, InvalidMoveError
 from .._games.standard_hex import (
     BLACK,
     COLOUR_NAMES,
@@ -22,14 +23,7 @@ from .._games.standard_hex import (
     parse_cell,
     stones,
 )
-from .._native import (
-    GameOverError,
-    HexState,
-    InvalidMoveError,
-    checked_seconds,
-    checked_time,
-    require_own_rules,
-)
+from .._native import HexState, checked_seconds, checked_time, require_own_rules
 from .._system.extras import require_processes
 from .._system.pickles import Versioned, public
 from .bot import Resign
@@ -81,7 +75,7 @@ class GtpBot(Versioned):
         """Return the engine's move in `state`."""
         require_own_rules(state, "GtpBot")
         if not isinstance(state, HexState):
-            raise TypeError(f"GtpBot plays only Hex, not {type(state).__name__}")
+            raise InputTypeError(f"GtpBot plays only Hex, not {type(state).__name__}")
         limits = (self._seconds, checked_seconds(seconds))
         limit = min((s for s in limits if s is not None and s < _LONGEST_WAIT), default=None)
         if state.is_over:
@@ -216,20 +210,22 @@ def _split(command: object) -> list[str]:
     if not isinstance(command, list | tuple) or not all(
         isinstance(word, str | os.PathLike) for word in command
     ):
-        raise TypeError(f"command must be a command line or a list of arguments, not {command!r}")
+        raise InputTypeError(
+            f"command must be a command line or a list of arguments, not {command!r}"
+        )
     if not command:
-        raise ValueError("command is empty: it must name the engine's program")
+        raise InputError("command is empty: it must name the engine's program")
     return [os.fspath(word) for word in command]
 
 
 def _checked_setup(setup: Iterable[str]) -> list[str]:
     if isinstance(setup, str) or not isinstance(setup, Iterable):
-        raise TypeError(f"setup must be a list of GTP commands, not {setup!r}")
+        raise InputTypeError(f"setup must be a list of GTP commands, not {setup!r}")
     commands = list(setup)
     for command in commands:
         if not isinstance(command, str):
-            raise TypeError(f"setup must be a list of GTP commands, not of {command!r}")
+            raise InputTypeError(f"setup must be a list of GTP commands, not of {command!r}")
         # A blank line gets no reply, and two lines get two.
         if not command.partition("#")[0].strip() or not command.isprintable():
-            raise ValueError(f"each of setup must be one GTP command on one line, not {command!r}")
+            raise InputError(f"each of setup must be one GTP command on one line, not {command!r}")
     return commands

@@ -9,6 +9,7 @@ import reprlib
 from collections.abc import Callable, Mapping, Set
 from typing import Any
 
+from .._errors import InputError, InputTypeError
 from .._games import title_of
 from .._native import BaseState, Connect4, DropState, GameBoard, flat_board
 from .._system.notes import add_note
@@ -56,7 +57,7 @@ class AgentBot:
         if not isinstance(state, DropState) or state.num_players != 2:
             game = title_of(state) if isinstance(state, BaseState) else reprlib.repr(state)
             refusal = f"a Kaggle agent plays Connect4, or a GameBoard for two players, not {game}"
-            raise TypeError(". ".join(filter(None, [refusal, self._advice()])))
+            raise InputTypeError(". ".join(filter(None, [refusal, self._advice()])))
         if clock is None:  # A limit for each move is a ceiling, with no bank of time beside it.
             clock = OVERAGE_SECONDS if seconds is None else 0
         observation = {
@@ -128,7 +129,7 @@ def _count_arguments(agent: Callable[..., Any], name: str) -> int:
         except TypeError:
             continue
         return count
-    raise TypeError(f"a Kaggle agent takes (obs, config), but {name} takes {signature}")
+    raise InputTypeError(f"a Kaggle agent takes (obs, config), but {name} takes {signature}")
 
 
 def last_callable(members: Mapping[str, Any]) -> str | None:
@@ -151,7 +152,7 @@ def field(struct: Any, kind: str, name: str) -> Any:
     try:
         return struct[name] if isinstance(struct, Mapping) else getattr(struct, name)
     except (KeyError, AttributeError):
-        raise ValueError(f"the {kind} lacks {name!r}: it is {reprlib.repr(struct)}") from None
+        raise InputError(f"the {kind} lacks {name!r}: it is {reprlib.repr(struct)}") from None
 
 
 def board_to_state(board: Any, config: Any) -> Connect4 | GameBoard:
@@ -160,7 +161,7 @@ def board_to_state(board: Any, config: Any) -> Connect4 | GameBoard:
     rows, columns = empty.shape
     is_flat = hasattr(board, "__len__") and not isinstance(board, Mapping | Set)
     if not is_flat or len(board) != rows * columns:
-        raise ValueError(
+        raise InputError(
             f"the board must be a flat list of {rows * columns} cells, for {rows} rows and "
             f"{columns} columns, not {reprlib.repr(board)}"
         )

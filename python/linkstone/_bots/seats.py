@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
+from .._errors import InputError, InputTypeError
 from .._games.states import copy_of
 from .._native import ExpertBot
 from .bot import Bot, Resign, is_bot_class
@@ -142,12 +143,12 @@ class RememberingSeat(Seat):
 def _require_playable(bot: Bot | type[Bot]) -> None:
     kind = bot if isinstance(bot, type) else type(bot)
     if getattr(bot.choose, "__func__", bot.choose) is Bot.choose:
-        raise TypeError(f"{kind.__name__} must define choose(self, state)")
+        raise InputTypeError(f"{kind.__name__} must define choose(self, state)")
     if isinstance(bot, type):
         try:
             inspect.signature(bot).bind()
         except TypeError as error:
-            raise TypeError(
+            raise InputTypeError(
                 f"{kind.__name__} cannot be made afresh for each game ({error}): "
                 f"give its parameters defaults, or write {kind.__name__}(...)"
             ) from None
@@ -163,9 +164,9 @@ def require_own_seats(seats: Iterable[Seat]) -> None:
             seen.add(id(seat.bot))
 
 
-def _in_two_seats(bot: Bot) -> ValueError:
+def _in_two_seats(bot: Bot) -> InputError:
     kind = type(bot).__name__
-    return ValueError(
+    return InputError(
         f"one {kind} object cannot play in two seats at once: "
         f"give the class {kind} itself, or an object for each seat"
     )

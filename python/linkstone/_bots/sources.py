@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from .._errors import InputError, InputTypeError
 from .._native import BaseBot, ExpertBot, LevelBot, MctsBot, RandomBot
 from .._system.arguments import MAX_BOTS, checked_list
 from .._system.pickles import moved_from
@@ -47,16 +48,18 @@ __getattr__ = moved_from(__name__)
 def as_bot(source: object) -> BotFunction:
     """Return a bot that is given as an object. One of (obs, config) is a Kaggle agent."""
     if isinstance(source, type) and not is_bot_class(source):
-        raise TypeError(
+        raise InputTypeError(
             f"a bot cannot be a class, unless it extends Bot: write {source.__name__}(...)"
         )
     if isinstance(source, functools.partial) and is_bot_class(source.func):
         name = bot_name(source)
-        raise TypeError(
+        raise InputTypeError(
             f"a partial of {name} is no bot: write {name}(...), or a subclass with those settings"
         )
     if not callable(source):
-        raise TypeError(f"a bot is a function, a built-in name or a file's path, not {source!r}")
+        raise InputTypeError(
+            f"a bot is a function, a built-in name or a file's path, not {source!r}"
+        )
     return AgentBot(source, bot_name(source)) if is_agent(source) else source
 
 
@@ -67,7 +70,7 @@ def require_known(source: str | os.PathLike[str]) -> None:
         and not source.lower().endswith((".py", ".ipynb", ".zip", ".gz"))
         and not os.path.exists(source)
     ):
-        raise ValueError(
+        raise InputError(
             f"there is no bot {source!r}: give one of {BUILT_IN_NAMES}, or a Python file"
         )
 
@@ -102,7 +105,7 @@ def name_bots(bots: Bots) -> dict[str, BotSource]:
     if isinstance(bots, Mapping):
         for name in checked_list("bots", bots.keys(), "bots", MAX_BOTS):
             if not isinstance(name, str):
-                raise TypeError(f"a bot's name must be a str, not {name!r}")
+                raise InputTypeError(f"a bot's name must be a str, not {name!r}")
         return dict(bots)
     named: dict[str, BotSource] = {}
     for source in checked_list("bots", bots, "bots", MAX_BOTS):

@@ -7,15 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, TypeVar
 
-from .._native import (
-    ColumnFullError,
-    GameBoard,
-    GameOverError,
-    InvalidMoveError,
-    as_int,
-    checked_int,
-    mirror_spellings,
-)
+from .._errors import ColumnFullError, GameOverError, InvalidMoveError
+from .._native import GameBoard, as_int, checked_int, mirror_spellings
 from .._system.pickles import public
 from .._system.terminal import ask, printable
 

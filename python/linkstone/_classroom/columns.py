@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from .._errors import InputError
 from .gradebooks import ASSIGNMENT_HEADINGS, Gradebook
 from .sheet import number_in
 
@@ -29,7 +30,7 @@ class Column(NamedTuple):
 def choose_column(book: Gradebook, wanted: str | None) -> Column:
     """Return the column called `wanted`, or else the only one that can be meant."""
     if book.columns("lastdownloadedfromthiscourse"):
-        raise ValueError(
+        raise InputError(
             f"{book.path} is the export of Moodle's gradebook, which does not give the most points "
             'to scale the marks to: use the assignment\'s "Download grading worksheet" instead'
         )
@@ -77,9 +78,9 @@ def _parts(book: Gradebook, column: int) -> dict[str, str | None]:
 
 def _unclear(
     book: Gradebook, wanted: str | None, found: list[int], choices: list[int]
-) -> ValueError:
+) -> InputError:
     if not choices:
-        return ValueError(
+        return InputError(
             f"{book.path} has no assignment that takes points: "
             f"add one in {book.system.title()}, and export the gradebook again"
         )
@@ -89,7 +90,7 @@ def _unclear(
         trouble = "does not show which column is for the marks"
     else:
         trouble = f"has {'several columns' if found else 'no column for marks'} called {wanted!r}"
-    return ValueError(f"{book.path} {trouble}: give --column and one of {listed}")
+    return InputError(f"{book.path} {trouble}: give --column and one of {listed}")
 
 
 def _most_points(book: Gradebook, column: int) -> float | None:
@@ -97,20 +98,20 @@ def _most_points(book: Gradebook, column: int) -> float | None:
     remedy = "set the assignment's points in the gradebook, and export it again"
     kind, stated = _parts(book, column).get("kind") or "", _stated_maxima(book, column)
     if _NOT_POINTS.fullmatch(kind):
-        raise ValueError(f"{where} is shown as {kind!r}, not in points: {remedy}")
+        raise InputError(f"{where} is shown as {kind!r}, not in points: {remedy}")
     if len(stated) > 1:
-        raise ValueError(f"{where} is out of {stated[0]!r} in one row and {stated[1]!r} in another")
+        raise InputError(f"{where} is out of {stated[0]!r} in one row and {stated[1]!r} in another")
     if not stated:
         if book.system in ASSIGNMENT_HEADINGS:
-            raise ValueError(f"{where} does not give its most points: {remedy}")
+            raise InputError(f"{where} does not give its most points: {remedy}")
         return None
     most, steps = number_in(stated[0]), stated[0].splitlines()
     if len(steps) > 1 and book.worksheet:
-        raise ValueError(f"{where} is on the scale {', '.join(steps)!r}, not in points: {remedy}")
+        raise InputError(f"{where} is on the scale {', '.join(steps)!r}, not in points: {remedy}")
     if most is None or most < 0:
-        raise ValueError(f"{where} has {stated[0]!r} as its most points: write a number")
+        raise InputError(f"{where} has {stated[0]!r} as its most points: write a number")
     if most == 0 and book.system != "github":  # GitHub writes 0 where it ran no tests.
-        raise ValueError(f"{where} is worth 0 points, so no mark can be scaled to it: {remedy}")
+        raise InputError(f"{where} is worth 0 points, so no mark can be scaled to it: {remedy}")
     return most or None
 
 

@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._errors import InputError
 from .._submissions.archives import (
     MAX_PATH_PARTS,
     WINDOWS_DEVICE,
@@ -85,9 +86,9 @@ def read_class(
     No student gets a name in `taken`, and the results in `out` are nobody's files.
     """
     if layout is not None and layout not in LAYOUTS:
-        raise ValueError(f"layout must be one of {', '.join(LAYOUTS)}, not {layout!r}")
+        raise InputError(f"layout must be one of {', '.join(LAYOUTS)}, not {layout!r}")
     if not is_class(path := Path(path)):
-        raise ValueError(f"{path} is neither a folder nor a zip file")
+        raise InputError(f"{path} is neither a folder nor a zip file")
     with ExitStack() as stack:
         skipped: dict[str, str] = {}
         items, source = _listed(path, out, layout, skipped, stack)
@@ -97,13 +98,13 @@ def read_class(
         else:
             hand_ins, others = _read_download(items, layout, source)
         if len(hand_ins) > MAX_SUBMISSIONS:
-            raise ValueError(f"a class may have {MAX_SUBMISSIONS:,} entries, not {len(hand_ins):,}")
+            raise InputError(f"a class may have {MAX_SUBMISSIONS:,} entries, not {len(hand_ins):,}")
         students, ids = [], _Ids()
         for name, hand_in in sorted(_named(hand_ins, taken).items()):
             submission = _submission(hand_in, store, whole)
             if store.size > MAX_CLASS_MEGABYTES << 20:
                 limit = f"its files may have {MAX_CLASS_MEGABYTES:,} MB"
-                raise ValueError(f"the class is too large: {limit}")
+                raise InputError(f"the class is too large: {limit}")
             entries = (*(item.name for item, _ in hand_in.items), *hand_in.passed_over)
             facts = _own_name(hand_in), hand_in.authors, hand_in.late, entries, submission
             students.append(Student(name, ids.new(hand_in.id), *facts))
@@ -121,7 +122,7 @@ def _listed(
             listing = archive_members(path, path.name, MAX_CLASS_ENTRIES, folders=True)
             members = stack.enter_context(listing)
         except SubmissionError as error:
-            raise ValueError(f"{path} cannot be opened: {error}") from None
+            raise InputError(f"{path} cannot be opened: {error}") from None
         if stray := [m.name[:100] for m in members if leads_outside(m.parts[:1]) and m.parts[-1]]:
             skipped[listed(stray)] = "its path leads out of the class's folder"
         members = [member for member in members if not leads_outside(member.parts[:1])]
@@ -154,7 +155,7 @@ def _read_download(
     title = source.resolve().name.removesuffix(".zip")
     if not (hand_ins := READERS[layout](items, title)):
         example = f": the first entry is {items[0].name}" if items else ""
-        raise ValueError(f"nothing in {source} is named as in {LAYOUTS[layout]}{example}")
+        raise InputError(f"nothing in {source} is named as in {LAYOUTS[layout]}{example}")
     known = {
         name for each in hand_ins for name in (*(i.name for i, _ in each.items), *each.passed_over)
     }

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from .._errors import InputError
 from .matching import Person, folded, id_key
 from .sheet import SEPARATORS, Row, number_in, read_text, split_rows
 
@@ -149,7 +150,7 @@ def _find_headings(text: str, path: Path) -> tuple[str, int]:
             if evidence := evidence + (_worksheet(rows[number:]) is not None):
                 candidates.append((evidence, -number, len(row.cells), separator))
     if not candidates:
-        raise ValueError(
+        raise InputError(
             f"{path} has no column of students: it needs a heading such as "
             "ID, Identifier, Email, Username, Student or Name"
         )

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._errors import InputError
 from .._submissions.archives import READ_ERRORS, Item, Member, inside
 from .._submissions.files import ARCHIVES, DOCUMENTS, is_code, suffix
 from .._submissions.neighbours import outlines_in
@@ -279,7 +280,7 @@ def _metadata(item: Item) -> dict[str, Any]:
 
     member = item.members()[0]
     if member.size > MAX_METADATA_MEGABYTES << 20:
-        raise ValueError(f"{GRADESCOPE_METADATA} is larger than {MAX_METADATA_MEGABYTES} MB")
+        raise InputError(f"{GRADESCOPE_METADATA} is larger than {MAX_METADATA_MEGABYTES} MB")
     try:
         with member.open() as file:
             text = file.read(member.size).decode(errors="replace")
@@ -288,9 +289,9 @@ def _metadata(item: Item) -> dict[str, Any]:
         # This loader builds nothing but text, so Ruby's tags pass and an id keeps its zeros.
         data = yaml.load(text, yaml.BaseLoader) or {}
     except (yaml.YAMLError, RecursionError, *READ_ERRORS) as error:
-        raise ValueError(f"{GRADESCOPE_METADATA} cannot be read: {error}") from None
+        raise InputError(f"{GRADESCOPE_METADATA} cannot be read: {error}") from None
     if not isinstance(data, dict):
-        raise ValueError(f"{GRADESCOPE_METADATA} is not Gradescope's list of submissions")
+        raise InputError(f"{GRADESCOPE_METADATA} is not Gradescope's list of submissions")
     return data
 
 

@@ -10,6 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .._errors import InputError
 from .columns import choose_column
 from .gradebooks import ASSIGNMENT_HEADINGS, Gradebook
 from .matching import Author, Match, match_rows
@@ -120,17 +121,17 @@ class Roster:
         book = self._book
         matches = [match for team in self._matches.values() for match in team]
         if not book.people:
-            raise ValueError(f"{book.path} has headings, but no student's row")
+            raise InputError(f"{book.path} has headings, but no student's row")
         is_anonymous = all(match.author.ids == (match.author.name,) for match in matches)
         if matches and is_anonymous and book.system == self._layout == "canvas":
-            raise ValueError(
+            raise InputError(
                 f"the download is anonymous, and {book.path} does not have its ids: turn off the "
                 "assignment's anonymous grading in Canvas and download both again, "
                 "or mark without --roster"
             )
         if matches and not _own_rows(matches):
             example = next(iter(book.people.values())).label
-            raise ValueError(
+            raise InputError(
                 f"no row of {book.path} (such as {example!r}) is any student's. "
                 f"For {matches[0].author.name!r}, that is because {matches[0].doubt}"
             )

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .._errors import InputError
+
 MAX_MEGABYTES = 10
 SEPARATORS = ",;\t|"
 
@@ -59,11 +61,11 @@ def read_text(path: Path) -> tuple[str, str]:
         with open(path, "rb") as file:
             data = file.read((MAX_MEGABYTES << 20) + 1)
     except OSError as error:
-        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
     if data.startswith(_WORKBOOKS):
-        raise ValueError(f"{path} is a workbook or a zip, not a CSV file: save it as CSV UTF-8")
+        raise InputError(f"{path} is a workbook or a zip, not a CSV file: save it as CSV UTF-8")
     if len(data) > MAX_MEGABYTES << 20:
-        raise ValueError(f"{path} is too large: a roster may have {MAX_MEGABYTES} MB")
+        raise InputError(f"{path} is too large: a roster may have {MAX_MEGABYTES} MB")
     # A list of names is not prose, and is misjudged by its letters. With a sample of one byte,
     # all that counts is the byte-order mark and whether the whole file decodes.
     found = from_bytes(
@@ -74,7 +76,7 @@ def read_text(path: Path) -> tuple[str, str]:
         preemptive_behaviour=False,
     ).best()
     if found is None or "\0" in str(found):
-        raise ValueError(
+        raise InputError(
             f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV UTF-8"
         )
     return str(found), "utf_8_sig" if found.bom and found.encoding == "utf_8" else found.encoding

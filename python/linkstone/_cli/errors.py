@@ -1,4 +1,4 @@
-"""How a command fails: with one message and no traceback."""
+"""How a command fails: with one message, and a traceback only for a bug of ours."""
 
 from __future__ import annotations
 
@@ -15,11 +15,13 @@ import typer
 
 from .._bots.seats import Seat
 from .._bots.sources import BotSource
+from .._errors import InputError, InputTypeError, MissingExtraError
 from .._loaded import BOT_MODULE_PREFIX
 from .._submissions.loader import make_seat
 from .._system.terminal import printable
 
 BAD_USAGE = 2
+OUR_BUG = 70  # EX_SOFTWARE, in sysexits.h.
 
 
 def fail(message: str, status: int = BAD_USAGE) -> NoReturn:
@@ -39,8 +41,15 @@ def usage_errors() -> Iterator[None]:
         fail(str(error) or "out of memory", status=1)
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (ValueError, TypeError, ModuleNotFoundError) as error:
+    except (InputError, InputTypeError, MissingExtraError) as error:
         fail(str(error))
+    except (typer.Exit, typer.Abort, typer.BadParameter):
+        raise
+    except Exception as error:
+        if _users_line(error):  # As in a teacher's own rules.
+            fail(describe(error))
+        traceback.print_exc()
+        fail("this is a bug in linkstone: please report the lines above", status=OUR_BUG)
 
 
 def seat_or_fail(source: BotSource, name: str | None = None, seed: int | None = None) -> Seat:
@@ -48,7 +57,7 @@ def seat_or_fail(source: BotSource, name: str | None = None, seed: int | None = 
     try:
         return make_seat(source, name, seed)
     except Exception as error:
-        if isinstance(error, OSError | ValueError | TypeError) and not _users_line(error):
+        if isinstance(error, OSError | InputError | InputTypeError) and not _users_line(error):
             raise
         fail(f"{os.fspath(cast(str, source))} cannot load: {describe(error)}")
 

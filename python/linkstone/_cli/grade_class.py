@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from .._errors import InputError
 from .._grading.options import ClassOptions
 from .._system.terminal import printable
 from .cluster import open_cluster
@@ -36,7 +37,7 @@ def grade_class(
     from .._grading.rubric import read_rubric
 
     if not submissions.exists():
-        raise ValueError(f"there is no folder or zip {submissions}")
+        raise InputError(f"there is no folder or zip {submissions}")
     rules = read_rubric(rubric)
     options = rules.under(typed)
     exam = Exam(first_state(game, typed.get("start"), rules), rules, options, out)

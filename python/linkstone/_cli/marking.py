@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from .._errors import InputError
 from .options import GameName, GameOptions
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def first_state(game: GameOptions, file: Path | None, rubric: "Rubric") -> Any:
         names = [name.value for name in GameName]
         if keys["game"].lower() not in names:
             allowed = ", ".join(names)
-            raise ValueError(f"{rubric.path}: game is one of {allowed}, not {keys['game'][:40]!r}")
+            raise InputError(f"{rubric.path}: game is one of {allowed}, not {keys['game'][:40]!r}")
         keys["game"] = GameName(keys["game"].lower())
     if file or (game.game and game.game.value != GameOptions(**keys).name()):
         return game.start_or_variant(file)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .._errors import InputError
 from .._formats.entries import read_file
 from .._games import game_of, state_from_data, state_to_data, title_of
 from .._native import BaseState
@@ -59,24 +60,24 @@ def parse_position(start: BaseState, moves: str, first_column: int | None) -> Ba
     try:
         return start.after_moves(moves, first_column)
     except ValueError as error:
-        raise ValueError(str(error).replace("first_column=", "--first-column ")) from None
+        raise InputError(str(error).replace("first_column=", "--first-column ")) from None
 
 
 def read_positions(path: Path, start: BaseState, first_column: int | None) -> list[Position]:
     """Return a file's positions, all checked, so that no fault turns up after an hour's work."""
     data = read_file(path, _MAX_FILE_MB)
     if b"\0" in data:  # As in the UTF-16 that PowerShell writes.
-        raise ValueError(f"{path} is not plain text: save it as UTF-8")
+        raise InputError(f"{path} is not plain text: save it as UTF-8")
     lines = data.decode("utf-8-sig", errors="replace").splitlines()
     rows, read = _rows_and_reader(lines, start, first_column)
     if not rows:
-        raise ValueError(f"{path} holds no positions: it needs the moves of one on each line")
+        raise InputError(f"{path} holds no positions: it needs the moves of one on each line")
     positions = []
     for number, row in rows:
         try:
             positions.append(read(number, row))
         except (TypeError, ValueError) as error:
-            raise ValueError(f"{path}, line {number}: {error}") from None
+            raise InputError(f"{path}, line {number}: {error}") from None
     return positions
 
 
@@ -116,13 +117,13 @@ def _kaggle_position(number: int, row: str, start: BaseState) -> Position:
     try:
         fields = json.loads(row)
     except (ValueError, RecursionError):
-        raise ValueError(f"not valid JSON for one whole position: {reprlib.repr(row)}") from None
+        raise InputError(f"not valid JSON for one whole position: {reprlib.repr(row)}") from None
     board = fields.get("board") if isinstance(fields, dict) else None
     if not isinstance(board, list):
-        raise ValueError('it needs a "board" that is a list of cells, top row first')
+        raise InputError('it needs a "board" that is a list of cells, top row first')
     score = fields.get("score")
     if score is not None and type(score) is not int:
-        raise ValueError(f'"score" must be a whole number, not {reprlib.repr(score)}')
+        raise InputError(f'"score" must be a whole number, not {reprlib.repr(score)}')
     columns = _checked_shape(start, board)[1]
     grid = [board[first : first + columns] for first in range(0, len(board), columns)][::-1]
     layout = '{{"board": {text}, "score": {score}}}'
@@ -138,7 +139,7 @@ def _uci_position(number: int, row: str, start: BaseState) -> Position:
     elif _SCORE.fullmatch(cells[-1]):
         expected = int(cells.pop())
     if unknown := [cell for cell in cells if cell not in _UCI_CELLS]:
-        raise ValueError(
+        raise InputError(
             f"{unknown[0][:20]!r} is no cell (x, o or b); only a win, loss or draw may follow them"
         )
     rows = _checked_shape(start, cells)[0]
@@ -148,10 +149,10 @@ def _uci_position(number: int, row: str, start: BaseState) -> Position:
 
 def _checked_shape(start: BaseState, cells: list[Any]) -> tuple[int, int]:
     if game_of(start).moves_are_cells:
-        raise ValueError(f"this is a board of Connect Four or ConnectX, not of {title_of(start)}")
+        raise InputError(f"this is a board of Connect Four or ConnectX, not of {title_of(start)}")
     rows, columns = start.shape
     if len(cells) != rows * columns:
-        raise ValueError(
+        raise InputError(
             f"it has {len(cells)} cells, not the {rows * columns} of {rows} rows and {columns} "
             "columns: for another board, give --rows and --columns"
         )

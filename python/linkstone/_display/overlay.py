@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .._errors import InputError, InputTypeError
 from .._games import empty_board_like, game_of
 from .._native import BaseState, Search, checked_int
 from .._system.arguments import checked_list
@@ -84,11 +85,11 @@ def _by_move(state: Any, values: Any) -> dict[Any, Any]:
     if _moves_are_cells(state) and all(isinstance(row, list | tuple) for row in items):
         rows, columns = state.shape
         if [len(row) for row in items] != [columns] * rows:
-            raise ValueError(f"a grid of values must have {rows} rows of {columns}")
+            raise InputError(f"a grid of values must have {rows} rows of {columns}")
         return dict(enumerate(value for row in items for value in row))
     if len(items) not in sizes:
         allowed = " or ".join(map(str, sizes))
-        raise ValueError(f"values needs an item for each move, so {allowed}, not {len(items)}")
+        raise InputError(f"values needs an item for each move, so {allowed}, not {len(items)}")
     return dict(zip(sizes[len(items)], items, strict=True))
 
 
@@ -114,7 +115,7 @@ def _read(move: object, value: Any) -> float | Mark | None:
         return Mark("", _NAMED_COLOURS[value]) if value in _NAMED_COLOURS else Mark(legible(value))
     value = getattr(value, "score", value)
     if not hasattr(value, "__float__"):
-        raise TypeError(f"the value of move {move!r} must be a number or text, not {value!r}")
+        raise InputTypeError(f"the value of move {move!r} must be a number or text, not {value!r}")
     try:
         return None if math.isnan(value) else float(value)
     except OverflowError:

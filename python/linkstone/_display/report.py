@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from .._bots.faults import Forfeit
+from .._errors import InputError
 from .._games import title_of
 from .._games.states import position_code
 from .._native import BaseState
@@ -37,7 +38,7 @@ def write_report(
     standings = results.standings
     records = [record for record in results.records if record.reason != "unfinished"]
     if len(standings) < 2 or any(len(record.players) != 2 for record in records):
-        raise ValueError(
+        raise InputError(
             f"cannot save as {path}: the page needs games for two, and at least two players. "
             "Save these results as .csv or .jsonl"
         )

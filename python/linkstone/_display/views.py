@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from .._errors import InputTypeError
 from .._native import BaseState, Search, Solution
 from .._protocol import GameState
 from .._records.comparison import Comparison
@@ -87,7 +88,7 @@ def require_drawable(state: object) -> None:
     if not isinstance(state, BaseState) and (
         isinstance(state, type) or not isinstance(state, GameState)
     ):
-        raise TypeError(f"show needs a state, such as Connect4(), not {state!r}")
+        raise InputTypeError(f"show needs a state, such as Connect4(), not {state!r}")
 
 
 def _search_board(search: Search) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .._errors import InputError
 from .._records.record import Record
 
 _MEGABYTE = 10**6
@@ -26,5 +27,5 @@ def read_file(path: Path, most_mb: int, advice: str = "") -> bytes:
         # In pieces, since one large read would claim all that memory for the smallest file.
         pieces = list(itertools.islice(iter(functools.partial(file.read, _MEGABYTE), b""), most_mb))
         if file.read(1):
-            raise ValueError(f"{path}: the file may have at most {most_mb} MB{advice}")
+            raise InputError(f"{path}: the file may have at most {most_mb} MB{advice}")
     return b"".join(pieces)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from .._bots.limit import LEAST_CLOCK, NO_LIMIT, Limit
 from .._bots.seats import Seat
+from .._errors import InputError
 from .._games.standard_hex import (
     BLACK,
     LETTERS,
@@ -94,13 +95,13 @@ class GtpServer:
 
     def _run(self, name: str, arguments: list[str]) -> str | None:
         if name not in self._commands:
-            raise ValueError("unknown command")
+            raise InputError("unknown command")
         signature = inspect.signature(self._commands[name])
         try:
             signature.bind(*arguments)
         except TypeError:
             usage = " ".join([name, *map(str.upper, signature.parameters)])
-            raise ValueError(f"syntax error: write {usage}") from None
+            raise InputError(f"syntax error: write {usage}") from None
         return self._commands[name](*arguments)
 
     def _state(self, step: _Step) -> HexState:
@@ -126,7 +127,7 @@ class GtpServer:
         try:
             self._size = parse_size([width, height or width])
         except ValueError as error:
-            raise ValueError(f"unacceptable size: {error}") from None
+            raise InputError(f"unacceptable size: {error}") from None
         self._clear_board()
 
     def _clear_board(self) -> None:
@@ -166,10 +167,10 @@ class GtpServer:
             elif move not in SPECIAL_MOVES:
                 cell = parse_cell(move, self._size)
                 if cell in before.stones:
-                    raise ValueError(f"{move} is already taken")
+                    raise InputError(f"{move} is already taken")
                 after = before.with_stone(cell)
         except ValueError as error:
-            raise ValueError(f"illegal move: {error}") from None
+            raise InputError(f"illegal move: {error}") from None
         self._history.append(after)
         self._follow()
 
@@ -188,7 +189,7 @@ class GtpServer:
 
     def _undo(self) -> None:
         if len(self._history) == 1:
-            raise ValueError("cannot undo")
+            raise InputError("cannot undo")
         self._history.pop()
         self._follow()
 
@@ -203,7 +204,7 @@ class GtpServer:
     def _final_score(self) -> str:
         won_by = self._state(self._history[-1]).won_by
         if won_by is None:
-            raise ValueError("cannot score")
+            raise InputError("cannot score")
         return f"{LETTERS[won_by]}+"
 
     def _time_settings(self, main_time: str, byo_yomi_time: str, byo_yomi_stones: str) -> None:
@@ -216,7 +217,7 @@ class GtpServer:
                 seconds = checked_seconds(overtime / moves) if overtime else None
                 self._asked = Limit(seconds, checked_seconds(main) if main else None)
         except (ValueError, OverflowError):
-            raise ValueError("syntax error: time_settings takes three numbers from 0") from None
+            raise InputError("syntax error: time_settings takes three numbers from 0") from None
         self._guest.set_limit(self._limit())
 
     def _time_left(self, colour: str, seconds: str, stones: str = "0") -> None:
@@ -227,14 +228,14 @@ class GtpServer:
             checked_seconds(left)
             told = Limit(self._asked.seconds, left) if moves <= 0 else Limit(left / moves)
         except (ValueError, OverflowError):
-            raise ValueError("syntax error: time_left takes a colour and two numbers") from None
+            raise InputError("syntax error: time_left takes a colour and two numbers") from None
         self._told[player] = self._limit(told)
 
     def _param_game(self, name: str | None = None, value: str | None = None) -> str | None:
         if name is None:
             return f"\n[bool] allow_swap {self._swap:d}"
         if name != "allow_swap" or value not in ("0", "1"):
-            raise ValueError("syntax error: write param_game allow_swap 0 or 1")
+            raise InputError("syntax error: write param_game allow_swap 0 or 1")
         if self._swap != (value == "1"):
             self._swap = not self._swap
             self._retrace()
@@ -249,11 +250,11 @@ def _reporting_failure() -> Iterator[None]:
     except (Exception, SystemExit) as error:
         traceback.print_exc()
         cause = str(error).partition("\nBot ")[0]
-        raise ValueError(f"the bot failed: {type(error).__name__}: {cause}") from None
+        raise InputError(f"the bot failed: {type(error).__name__}: {cause}") from None
 
 
 def _parse_colour(word: str) -> int:
     try:
         return parse_colour(word)
     except ValueError as error:
-        raise ValueError(f"syntax error: {error}") from None
+        raise InputError(f"syntax error: {error}") from None

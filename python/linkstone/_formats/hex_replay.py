@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
+from .._errors import InputError
 from .._games.standard_hex import (
     BLACK,
     ENDINGS,
@@ -53,7 +54,7 @@ def build_record(
         try:
             replay.apply(step)
         except ValueError as error:
-            raise ValueError(f"{step.place}: {error}") from None
+            raise InputError(f"{step.place}: {error}") from None
     if replay.swapped_sides:
         names = names[1], names[0]
         result = result and (other(result[0]), result[1])
@@ -66,7 +67,7 @@ def build_record(
 def _within_limit(steps: Iterable[Step]) -> list[Step]:
     taken = list(itertools.islice(steps, _MAX_STEPS + 1))
     if len(taken) > _MAX_STEPS:
-        raise ValueError(f"the game has more than {_MAX_STEPS:,} moves and set-up stones")
+        raise InputError(f"the game has more than {_MAX_STEPS:,} moves and set-up stones")
     return taken
 
 
@@ -109,7 +110,7 @@ class _Replay:
         elif step.value == "pass":
             self.has_passed = True
         elif self.ending:
-            raise ValueError(f"play goes on after a {self.ending[1]}")
+            raise InputError(f"play goes on after a {self.ending[1]}")
         elif step.value in SWAPS:
             self._swap(step.value)
         else:
@@ -121,7 +122,7 @@ class _Replay:
 
     def _swap(self, kind: str) -> None:
         if self.swapped_sides or self.has_passed or self.state.ply != 1 or len(self.moves) > 1:
-            raise ValueError("only the second move can be a swap")
+            raise InputError("only the second move can be a swap")
         if kind == "swap-sides":
             self.swapped_sides = True
         else:
@@ -132,7 +133,7 @@ class _Replay:
         if self.state.is_over:
             return  # HexGui lets people play on, but the game ended with the connection.
         if self.state[divmod(move, self.size)]:
-            raise ValueError(f"{name} is already taken")
+            raise InputError(f"{name} is already taken")
         if colour != self.state.to_move:
             self.alternates = self.alternates and (self.has_passed or not self.moves)
             self._set_up(stones(self.state), colour)

@@ -6,6 +6,7 @@ import reprlib
 from typing import Any
 
 from .._bots.kaggle import board_to_state, field
+from .._errors import InputError
 from .._native import flat_board
 from .._records.record import Record
 
@@ -20,10 +21,10 @@ def is_episode(data: Any) -> bool:
 def from_data(episode: dict[str, Any]) -> Record[Any]:
     """Replay an episode, checking each move against its board. Every fault is a `ValueError`."""
     if (name := episode.get("name", "connectx")) != "connectx":
-        raise ValueError(f"the Kaggle episode is of {reprlib.repr(name)}, not of 'connectx'")
+        raise InputError(f"the Kaggle episode is of {reprlib.repr(name)}, not of 'connectx'")
     steps = episode["steps"]
     if not isinstance(steps, list) or not steps:
-        raise ValueError(
+        raise InputError(
             f'the episode\'s "steps" must be a list of steps, not {reprlib.repr(steps)}'
         )
     configuration = field(episode, "episode", "configuration")
@@ -41,19 +42,19 @@ def from_data(episode: dict[str, Any]) -> Record[Any]:
             moves.append(field(seat, "step", "action"))
             state = state.after(moves[-1])
             if flat_board(state) != board:
-                raise ValueError(f"the board is not the one that column {moves[-1]} leads to")
+                raise InputError(f"the board is not the one that column {moves[-1]} leads to")
     except (TypeError, ValueError) as error:
-        raise ValueError(f"steps[{number}] of the episode: {error}") from None
+        raise InputError(f"steps[{number}] of the episode: {error}") from None
     return Record(start, moves, _team_names(episode.get("info")), **result)
 
 
 def _board(step: Any) -> Any:
     """Return the board of a step. Only the first seat's observation holds it."""
     if not isinstance(step, list) or len(step) != 2:
-        raise ValueError(f"a step must be a list of two seats, not {reprlib.repr(step)}")
+        raise InputError(f"a step must be a list of two seats, not {reprlib.repr(step)}")
     board = field(field(step[0], "step", "observation"), "observation", "board")
     if not isinstance(board, list):
-        raise ValueError(f"the board must be a list, not {reprlib.repr(board)}")
+        raise InputError(f"the board must be a list, not {reprlib.repr(board)}")
     return board
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from .._errors import InputError
 from .._games.standard_hex import BLACK, DEFAULT_SIZE, other, parse_colour, parse_size
 from .._native import HexState
 from .._records.record import Record
@@ -49,7 +50,7 @@ def read(link: str) -> Record[HexState]:
     """Return the game in a link."""
     game = _GAME.fullmatch(unquote(link.strip()))
     if not game:
-        raise ValueError(
+        raise InputError(
             f"{link[:80]!r} holds no Hex game. Links are never opened: give one that has its "
             "moves in it, like HexWorld's .../board/#11c1,f6g4 or trmph's .../hex/board#11,f6g4"
         )
@@ -63,7 +64,7 @@ def _steps(moves: str) -> Iterator[Step]:
         token = found[0]
         place = f"move {number}, {token[:10]!r}"
         if token[0].isspace():
-            raise ValueError(f"{place}: a space or a line break splits the link; join its parts")
+            raise InputError(f"{place}: a space or a line break splits the link; join its parts")
         if token in (":rb", ":rw", ":fb", ":fw"):
             yield Step("move", parse_colour(token[2]), _ENDINGS[token[:2]], place)
             continue

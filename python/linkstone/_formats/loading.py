@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from .._errors import InputError
 from .._native import HexState
 from .._records.record import Record
 from .._system.arguments import MAX_GAMES
@@ -40,13 +41,13 @@ def load(path_or_url: str | os.PathLike[str], *, notation: str | None = None) ->
         entries = _entries(data, path.suffix)
         found = list(itertools.islice(entries, 2))
         if not found:
-            raise ValueError("the file is empty")
+            raise InputError("the file is empty")
         if len(found) > 1:
             many = f"{len(entries)} links" if isinstance(entries, list) else "several games"
-            raise ValueError(f"the file holds {many}: read them with linkstone.load_all")
+            raise InputError(f"the file holds {many}: read them with linkstone.load_all")
         return rename(found[0].read())
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}") from None
 
 
 def load_all(path: str | os.PathLike[str], *, notation: str | None = None) -> list[Record[Any]]:
@@ -64,11 +65,11 @@ def load_all(path: str | os.PathLike[str], *, notation: str | None = None) -> li
         for entry in _entries(data, path.suffix):
             line = f" (line {entry.line})"
             if len(records) == MAX_GAMES:
-                raise ValueError(f"a file may hold at most {MAX_GAMES:,} games")
+                raise InputError(f"a file may hold at most {MAX_GAMES:,} games")
             records.append(rename(entry.read()))
             line = ""  # A fault in finding the next game names its own line.
     except ValueError as error:
-        raise ValueError(f"{path}, game {len(records) + 1}{line}: {error}") from None
+        raise InputError(f"{path}, game {len(records) + 1}{line}: {error}") from None
     return records
 
 
@@ -79,14 +80,14 @@ def _entries(data: bytes, suffix: str) -> Iterable[Entry]:
     if beginning.startswith("{"):
         return _json_entries(data)
     if beginning.lower().startswith(("<!doctype html", "<html")):
-        raise ValueError("this is a web page, not a game record: save the game as .json or .sgf")
+        raise InputError("this is a web page, not a game record: save the game as .json or .sgf")
     if is_sgf(data):
         return sgf.entries(data)
     if suffix.lower() in (".json", ".jsonl"):
         return _json_entries(data)
     if found := links.entries(data.decode(errors="replace")):
         return found
-    raise ValueError(
+    raise InputError(
         "not a game record (JSON, SGF or a link, saved as UTF-8): "
         f"it begins {beginning.rstrip()[:20]!r}"
     )

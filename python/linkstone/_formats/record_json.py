@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from .._errors import InputError
 from .._games import state_from_data, state_to_data
 from .._games.description import json_field
 from .._games.move_codes import decode_moves, encode_moves
@@ -60,15 +61,15 @@ def _naming_the_place() -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise ValueError("the JSON is nested too deeply to be a record") from None
+        raise InputError("the JSON is nested too deeply to be a record") from None
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         found = error.doc[error.pos : error.pos + 20]
-        raise ValueError(
+        raise InputError(
             f"not valid JSON at {found!r} ({place}): {error.msg.removesuffix(' at')}"
         ) from None
     except ValueError as error:
-        raise ValueError(f"not valid JSON: {error}") from None
+        raise InputError(f"not valid JSON: {error}") from None
 
 
 def to_data(record: Record[Any], start_data: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -92,10 +93,10 @@ def to_data(record: Record[Any], start_data: dict[str, Any] | None = None) -> di
 def from_data(data: Any, start: Any = None) -> Record[Any]:
     """Invert `to_data`, from `start` if that is known. Every fault is a `ValueError`."""
     if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise ValueError(f'not a game record: it lacks "format": "{FORMAT}"')
+        raise InputError(f'not a game record: it lacks "format": "{FORMAT}"')
     if (version := json_field(data, "version", int)) != VERSION:
         advice = ": upgrade linkstone" if version > VERSION else ""
-        raise ValueError(
+        raise InputError(
             f"the record has version {version}, and this linkstone reads version {VERSION}{advice}"
         )
     try:
@@ -111,4 +112,4 @@ def from_data(data: Any, start: Any = None) -> Record[Any]:
             info=data.get("info"),
         )
     except TypeError as error:
-        raise ValueError(str(error)) from None
+        raise InputError(str(error)) from None

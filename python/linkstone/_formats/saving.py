@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from .._display.report import write_report
 from .._display.views import page
+from .._errors import InputError
 from .._records.record import Record
 from .._records.results import Results
 from .._records.review import Review
@@ -58,7 +59,7 @@ def _by_suffix(path: _Path, choices: Mapping[str, _Choice]) -> _Choice:
         return choices[Path(path).suffix.lower()]
     except KeyError:
         suffixes = " or ".join(choices)
-        raise ValueError(f"cannot save as {os.fspath(path)!r}: end it in {suffixes}") from None
+        raise InputError(f"cannot save as {os.fspath(path)!r}: end it in {suffixes}") from None
 
 
 def writer_for(path: _Path) -> _Writer:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .._errors import InputError
 from .._games.standard_hex import (
     BLACK,
     DEFAULT_SIZE,
@@ -71,11 +72,11 @@ def _header(nodes: list[Node]) -> dict[str, str]:
 
 def _require_hex(header: dict[str, str], little_golem: bool) -> None:
     if (game := header.get("GM", _HEX)) != _HEX:
-        raise ValueError(f"GM[{game[:40]}] is another game, not Hex, which is GM[{_HEX}]")
+        raise InputError(f"GM[{game[:40]}] is another game, not Hex, which is GM[{_HEX}]")
     # Little Golem's events start with their game, as in hex.ch.32.2.1 and go19.mc.2020.
     event = header.get("EV", "")
     if little_golem and "." in event and "hex" not in event.lower():
-        raise ValueError(f"EV[{event[:40]}] is an event of another game, not Hex")
+        raise InputError(f"EV[{event[:40]}] is an event of another game, not Hex")
 
 
 def _steps(nodes: list[Node], little_golem: bool, letter_rows: bool) -> Iterator[Step]:
@@ -83,7 +84,7 @@ def _steps(nodes: list[Node], little_golem: bool, letter_rows: bool) -> Iterator
         if not _TWO_LETTERS.fullmatch(value):
             return value
         if not letter_rows:
-            raise ValueError(f"{place}: this is a cell of another game, such as Go, not of Hex")
+            raise InputError(f"{place}: this is a cell of another game, such as Go, not of Hex")
         return f"{value[0]}{ord(value[1]) - ord('a') + 1}"
 
     def values(node: Node, name: str) -> Iterator[tuple[str, str]]:
@@ -111,7 +112,7 @@ def _steps(nodes: list[Node], little_golem: bool, letter_rows: bool) -> Iterator
             number += 1
             place = f"move {number}, {place}"
             if len(moves) > 1:
-                raise ValueError(f"{place}: a node may hold one move; is a ';' missing?")
+                raise InputError(f"{place}: a node may hold one move; is a ';' missing?")
             if little_golem:
                 colour, value = other(colour), "swap-pieces" if value == "swap" else value
             yield Step("move", colour, cell(value, place) or "pass", place)
@@ -160,7 +161,7 @@ def require_writable(record: Record[Any], instead: str) -> None:
     """Refuse a game that SGF cannot hold, and recommend the suffix `instead`."""
     start = require_own_rules(record.start, "saving a record")
     if not isinstance(start, HexState):
-        raise ValueError(f"SGF holds only Hex: save a game of {type(start).__name__} as {instead}")
+        raise InputError(f"SGF holds only Hex: save a game of {type(start).__name__} as {instead}")
 
 
 def _nodes(record: Record[Any]) -> tuple[list[dict[str, list[str]]], ...]:

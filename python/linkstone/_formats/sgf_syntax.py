@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from .._errors import InputError
+
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", ".*invalid escape sequence")  # In one of its docstrings.
     from sgfmill import sgf_grammar
@@ -38,7 +40,7 @@ def split(data: bytes) -> Iterator[tuple[int, bytes]]:
         found = _START.search(data, end)
         if move := _MOVE.search(data, end, found.start() if found else len(data)):
             line += _line_ends(data, start, move.start())
-            raise ValueError(f"a ')' closes the game, but moves follow from line {line} on")
+            raise InputError(f"a ')' closes the game, but moves follow from line {line} on")
         yield line, data[start:end]
 
 
@@ -50,7 +52,7 @@ def _end_of_game(data: bytes, start: int) -> int:
     depth = 0
     for count, item in enumerate(_ITEM.finditer(data, start)):
         if count == _MAX_ITEMS:
-            raise ValueError(f"the game has more than {_MAX_ITEMS:,} nodes, variations and values")
+            raise InputError(f"the game has more than {_MAX_ITEMS:,} nodes, variations and values")
         if item.lastindex:
             depth += 1 if item.lastindex == 1 else -1
             if not depth:
@@ -63,14 +65,14 @@ def main_line(game: bytes, first_line: int) -> list[Node]:
     try:
         tree = sgf_grammar.parse_sgf_game(game)
     except ValueError as error:
-        raise ValueError(_where_it_breaks(game, first_line) or f"not valid SGF: {error}") from None
+        raise InputError(_where_it_breaks(game, first_line) or f"not valid SGF: {error}") from None
     nodes: list[Node] = list(sgf_grammar.main_sequence_iter(tree))
     # Python frees a tree by recursion, which in a browser would overflow the stack.
     branches, tree = [tree], None
     while branches:
         branches += branches.pop().children
     if any("" in node for node in nodes):  # sgfmill drops lower-case letters, as FF[3] has it.
-        raise ValueError("SGF's property names must be in capitals, as in B[a1]")
+        raise InputError("SGF's property names must be in capitals, as in B[a1]")
     return nodes
 
 
@@ -107,7 +109,7 @@ def _codec(charset: bytes) -> str:
     with suppress(LookupError, ValueError):
         if probe.encode().decode(name, "replace") == probe:
             return name
-    raise ValueError(f"CA[{name}] is no character set for SGF, such as UTF-8 or ISO-8859-1")
+    raise InputError(f"CA[{name}] is no character set for SGF, such as UTF-8 or ISO-8859-1")
 
 
 def serialise(nodes: Sequence[TextNode], alternatives: Mapping[int, TextNode]) -> bytes:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import reprlib
 from typing import Any
 
+from .._errors import InputError, InputTypeError
 from .._native import BaseState, has_own_rules
 from .description import Description, json_field
 from .drop import ConnectFour, ConnectX
@@ -25,7 +26,7 @@ def _our_class(state: object) -> type[BaseState]:
     for kind in type(state).__mro__:
         if kind in GAME_OF_CLASS:
             return kind
-    raise TypeError(f"{type(state).__name__} is none of linkstone's games")
+    raise InputTypeError(f"{type(state).__name__} is none of linkstone's games")
 
 
 def title_of(state: object) -> str:
@@ -64,15 +65,15 @@ def state_from_data(data: dict[str, Any]) -> Any:
     """Invert `state_to_data`."""
     name, classes = json_field(data, "game", str), {k.__name__: k for k in GAME_OF_CLASS}
     if name == PYTHON_GAME:
-        raise ValueError(
+        raise InputError(
             "this game's rules are written in Python, and no file holds them: "
             "call tournament with the same start and out to get its games"
         )
     if name not in classes:
-        raise ValueError(f'"game" must be one of {", ".join(classes)}, not {reprlib.repr(name)}')
+        raise InputError(f'"game" must be one of {", ".join(classes)}, not {reprlib.repr(name)}')
     empty, settings = GAME_OF_CLASS[classes[name]].from_data(classes[name], data)
     grid = json_field(data, "grid", list) if "grid" in data else empty.grid()
     state = empty.from_grid(grid, **settings)
     if state.shape != empty.shape:
-        raise ValueError(f'"grid" has the shape {state.shape}, but the board has {empty.shape}')
+        raise InputError(f'"grid" has the shape {state.shape}, but the board has {empty.shape}')
     return state

@@ -6,6 +6,7 @@ import abc
 import reprlib
 from typing import Any
 
+from .._errors import InputError
 from .._native import BaseState
 
 _JSON_NAMES = {
@@ -87,7 +88,7 @@ class Description(abc.ABC):
 def json_field(data: dict[str, Any], name: str, kind: type) -> Any:
     """Return a member of a record's JSON, which must be of this type."""
     if name not in data:
-        raise ValueError(f'the record lacks "{name}"')
+        raise InputError(f'the record lacks "{name}"')
     if type(data[name]) is not kind:
-        raise ValueError(f'"{name}" must be {_JSON_NAMES[kind]}, not {reprlib.repr(data[name])}')
+        raise InputError(f'"{name}" must be {_JSON_NAMES[kind]}, not {reprlib.repr(data[name])}')
     return data[name]

@@ -10,6 +10,8 @@ import reprlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from .._errors import InputError
+
 MoveCode = int | str
 
 
@@ -30,7 +32,7 @@ def decode_move(state: Any, code: object) -> Any:
         for move in legal:
             if encode_move(state, move) == code:
                 return move
-    raise ValueError(f"{reprlib.repr(code)} is not a legal move")
+    raise InputError(f"{reprlib.repr(code)} is not a legal move")
 
 
 def encode_moves(start: Any, moves: Sequence[Any], first: int = 0) -> list[MoveCode]:

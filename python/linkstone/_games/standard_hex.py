@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from .._errors import InputError
 from .._native import HexState
 
 EMPTY, BLACK, WHITE = 0, 1, 2
@@ -30,16 +31,16 @@ def parse_colour(word: str) -> int:
     for colour, name in COLOUR_NAMES.items():
         if word.lower() in (name, name[0]):
             return colour
-    raise ValueError(f"the colour must be B, W, black or white, not {word[:40]!r}")
+    raise InputError(f"the colour must be B, W, black or white, not {word[:40]!r}")
 
 
 def parse_size(sides: Sequence[str]) -> int:
     """Return the size of a board given as one side, or as width and height."""
     if len(sides) not in (1, 2) or not all(re.fullmatch(r"\s*[0-9]{1,9}\s*", s) for s in sides):
-        raise ValueError(f"the board's size must be a number, not {' '.join(sides)[:40]!r}")
+        raise InputError(f"the board's size must be a number, not {' '.join(sides)[:40]!r}")
     width, height = int(sides[0]), int(sides[-1])
     if width != height:
-        raise ValueError(f"the board is not square: it has {height} rows and {width} columns")
+        raise InputError(f"the board is not square: it has {height} rows and {width} columns")
     return HexState(width).size  # It refuses a size that is out of range.
 
 
@@ -47,10 +48,10 @@ def parse_cell(name: str, size: int) -> int:
     """Return our move for a standard cell name."""
     cell = _CELL.fullmatch(name.lower())
     if not cell:
-        raise ValueError(f"{name[:40]!r} is not a cell")
+        raise InputError(f"{name[:40]!r} is not a cell")
     column, row = ord(cell[1]) - ord("a"), size - int(cell[2])
     if not (0 <= row < size and column < size):
-        raise ValueError(f"{name} is off the {size}x{size} board")
+        raise InputError(f"{name} is off the {size}x{size} board")
     return row * size + column
 
 

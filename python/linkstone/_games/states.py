@@ -8,13 +8,8 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from .._native import (
-    BaseState,
-    GameOverError,
-    InvalidMoveError,
-    as_int,
-    has_own_rules,
-)
+from .._errors import GameOverError, InputError, InputTypeError, InvalidMoveError
+from .._native import BaseState, as_int, has_own_rules
 from .._protocol import GameState
 from . import GAME_OF_CLASS
 
@@ -29,9 +24,9 @@ def require_state(start: object) -> None:
     if type(start) in GAME_OF_CLASS:
         return
     if isinstance(start, type):
-        raise TypeError(f"start must be a state, not a class: write {start.__name__}(...)")
+        raise InputTypeError(f"start must be a state, not a class: write {start.__name__}(...)")
     if missing := [name for name in _MEMBERS if not hasattr(start, name)]:
-        raise TypeError(
+        raise InputTypeError(
             f"start must be a state such as Connect4(); {start!r} has no {', '.join(missing)}"
         )
 
@@ -40,9 +35,9 @@ def require_game_for_two(start: GameState, purpose: str) -> None:
     """Refuse all but an unfinished game of two players."""
     require_state(start)
     if (players := count_players(start)) != 2:
-        raise ValueError(f"{purpose} needs a game for 2 players, not {players}")
+        raise InputError(f"{purpose} needs a game for 2 players, not {players}")
     if start.is_over:
-        raise ValueError(f"the game is already over in start, so {purpose} has no moves to make")
+        raise InputError(f"the game is already over in start, so {purpose} has no moves to make")
 
 
 def copier(state: S) -> Callable[[S], S]:

@@ -15,6 +15,7 @@ from .._arena.jobs import ENGINE_PARTS, Job, Outcome
 from .._arena.pool import Runner
 from .._bots.faults import Forfeit
 from .._bots.sources import BotSource
+from .._errors import InputError
 from .._games import title_of
 from .._native import checked_time
 from .._submissions.choice import BOT_NAMES
@@ -114,7 +115,7 @@ class Exam:
             arena.try_loading(names, store.keeping_successes(run))
             for name in self._opponents:
                 if failure := arena.failures.get(name):
-                    raise ValueError(f"{name}, on the ladder, cannot load: {failure['message']}")
+                    raise InputError(f"{name}, on the ladder, cannot load: {failure['message']}")
 
     def failure(self, script: Script) -> Forfeit | None:
         """Return why a bot cannot load, if any part needs it."""

@@ -14,6 +14,7 @@ from .._classroom.copies import find_copies, shape_of
 from .._classroom.download import Class, read_class
 from .._classroom.layouts import LAYOUTS
 from .._classroom.roster import Roster
+from .._errors import InputError
 from .._system.terminal import printable, tell
 from .exam import Exam
 from .feedback import page_of, review_losses
@@ -35,7 +36,7 @@ def grade_class(
     with closing(arena.store):
         found = read_class(path, arena.store, options.layout, whole=bool(arena.adapter), out=out)
         if not found.students:
-            raise ValueError("\n".join([f"there are no submissions in {path}", *found.account()]))
+            raise InputError("\n".join([f"there are no submissions in {path}", *found.account()]))
         authors = {student.id: student.authors for student in found.students}
         roster = (
             Roster(options.roster, authors, found.layout, options.column)
@@ -74,11 +75,11 @@ def _check_usage(path: Path, out: Path, options: ClassOptions) -> None:
     roster = options.roster
     if roster is None and (options.column is not None or options.overwrite):
         flag = "--overwrite" if options.overwrite else "--column"
-        raise ValueError(f"{flag} is about the roster: give --roster too")
+        raise InputError(f"{flag} is about the roster: give --roster too")
     if roster and roster.resolve() in (out.resolve() / MARKS, out.resolve() / UPLOAD):
-        raise ValueError(f"{roster} would be overwritten: move the roster out of {out}")
+        raise InputError(f"{roster} would be overwritten: move the roster out of {out}")
     if out.resolve() == path.resolve():
-        raise ValueError(f"{out} is the class itself: choose another folder for --out")
+        raise InputError(f"{out} is the class itself: choose another folder for --out")
 
 
 def _papers(exam: Exam, found: Class, roster: Roster | None) -> list[Paper]:

@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .._errors import InputError
 from .._formats.gradebook import write_sheet
 from .._system.saving import write_file
 from .papers import Paper
@@ -64,8 +65,8 @@ class MarksFolder:
                 self.roster_memory = dict(memory["roster"])
                 return
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            raise ValueError(f"{file} is damaged: delete it, and mark again") from None
-        raise ValueError(
+            raise InputError(f"{file} is damaged: delete it, and mark again") from None
+        raise InputError(
             f"{file} has version {reprlib.repr(version)}, and this linkstone reads {VERSION}"
         )
 

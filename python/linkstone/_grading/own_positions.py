@@ -5,6 +5,7 @@ from __future__ import annotations
 import reprlib
 from typing import Any
 
+from .._errors import InputError
 from .._games.states import read_move, split_moves
 from .._native import Solver, has_own_rules
 from .options import MAX_POSITIONS
@@ -16,31 +17,31 @@ _SOLVER_SECONDS = 30.0
 def read_own_positions(start: Any, listed: list[Any]) -> list[Puzzle]:
     """Read each `"3 3 4"` or `{ moves = "3 3 4", right = "2 5" }`. The solver fills in `right`."""
     if not 1 <= len(listed) <= MAX_POSITIONS:
-        raise ValueError(f"it may list 1 to {MAX_POSITIONS} positions, not {len(listed):,}")
+        raise InputError(f"it may list 1 to {MAX_POSITIONS} positions, not {len(listed):,}")
     solver, puzzles = Solver(), []
     for number, entry in enumerate(listed, 1):
         try:
             puzzles.append(_puzzle(start, entry, solver))
         except ValueError as error:
-            raise ValueError(f"position {number}: {error}") from None
+            raise InputError(f"position {number}: {error}") from None
     return puzzles
 
 
 def _puzzle(start: Any, entry: object, solver: Solver) -> Puzzle:
     table = entry if isinstance(entry, dict) else {"moves": entry}
     if "moves" not in table or table.keys() - {"moves", "right"}:
-        raise ValueError(f"its keys are moves and right, not {reprlib.repr(list(table))}")
+        raise InputError(f"its keys are moves and right, not {reprlib.repr(list(table))}")
     state, moves = start, []
     for word in _words(table["moves"]):
         moves.append(_legal_move(state, word))
         state = state.after(moves[-1])
     if state.is_over:
-        raise ValueError("the game is over there")
+        raise InputError("the game is over there")
     if "right" not in table:
         return Puzzle(tuple(moves), _solved(state, solver))
     right = tuple(_legal_move(state, word) for word in _words(table["right"]))
     if not right:
-        raise ValueError("right needs at least one move")
+        raise InputError("right needs at least one move")
     return Puzzle(tuple(moves), right)
 
 
@@ -55,18 +56,18 @@ def _legal_move(state: Any, word: object) -> Any:
     try:
         return read_move(state, word)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{reprlib.repr(word)} is not a legal move there: {error}") from None
+        raise InputError(f"{reprlib.repr(word)} is not a legal move there: {error}") from None
 
 
 def _solved(state: Any, solver: Solver) -> Moves:
     if not has_own_rules(state):
-        raise ValueError("the solver does not know these rules, so give the right moves in right")
+        raise InputError("the solver does not know these rules, so give the right moves in right")
     try:
         right = moves_that_keep_the_result(state, solver, _SOLVER_SECONDS)
     except TimeoutError:
-        raise ValueError(
+        raise InputError(
             "it is too hard for the solver, so give the right moves in right"
         ) from None
     if len(right) == len(state.legal_moves()):
-        raise ValueError("every move has the same result, so give the right moves in right")
+        raise InputError("every move has the same result, so give the right moves in right")
     return right

@@ -9,6 +9,7 @@ from typing import Any
 from .._arena.arena import Arena
 from .._arena.jobs import Probe
 from .._bots.sources import BotSource, name_bots
+from .._errors import InputError
 from .._native import checked_int, checked_time, has_own_rules
 from .._positions.solved import solved_games
 from .._referee.schedule import Fixture, round_robin
@@ -38,7 +39,7 @@ class Plan:
         self._arena, self._rubric = arena, rubric
         self._ladder = name_bots(LADDER if options.ladder is None else options.ladder)
         if not self._ladder:
-            raise ValueError("ladder needs at least one bot")
+            raise InputError("ladder needs at least one bot")
         self._games = checked_int("games", options.games, 1, MAX_GAMES)
         self._positions = checked_int("positions", options.positions, 0, MAX_POSITIONS)
         self.opponents: dict[str, BotSource] = {}
@@ -52,7 +53,7 @@ class Plan:
         ladder = self._enter(self._ladder)
         if not ladder:
             name = self._too_strong[0]
-            raise ValueError(f"{name} plays only by linkstone's own rules: add another opponent")
+            raise InputError(f"{name} plays only by linkstone's own rules: add another opponent")
         count = self._positions
         topics = draw_puzzles(arena.start, count, arena.seed) if count else {}
         if count and not has_own_rules(arena.start):
@@ -74,13 +75,13 @@ class Plan:
             try:
                 section = self._section(part)
             except ValueError as error:
-                raise ValueError(f"{rubric.path}: the part {part.name!r}: {error}") from None
+                raise InputError(f"{rubric.path}: the part {part.name!r}: {error}") from None
             if len(section):
                 sections.append(section)
             else:
                 self.left_out.append(f"the part {part.name!r}")
         if not sections:
-            raise ValueError(f"{rubric.path}: every part needs the solver, which lacks these rules")
+            raise InputError(f"{rubric.path}: every part needs the solver, which lacks these rules")
         return sections
 
     def _section(self, part: RubricPart) -> Section:
@@ -100,10 +101,10 @@ class Plan:
         check = keys["check"].lower().replace("-", "_").removeprefix("check_")
         if check not in _CHECKS:
             found = reprlib.repr(keys["check"])
-            raise ValueError(f"check must be one of {', '.join(_CHECKS)}, not {found}")
+            raise InputError(f"check must be one of {', '.join(_CHECKS)}, not {found}")
         if not keys["function"].isidentifier():
             found = reprlib.repr(keys["function"])
-            raise ValueError(f"function must be a plain name, not {found}: its file goes in file")
+            raise InputError(f"function must be a plain name, not {found}: its file goes in file")
         return SearchCheck(*head, Probe(f"check_{check}", keys["function"]), keys.get("file"))
 
     def _seed(self, part: RubricPart) -> int:
@@ -124,7 +125,7 @@ class Plan:
         """Return a part's positions, or none if they need a solver that lacks these rules."""
         is_own = isinstance(keys.get("positions"), list)
         if is_own + ("topic" in keys) + ("ply" in keys) > 1:
-            raise ValueError("give only one of topic, ply and a list of positions")
+            raise InputError("give only one of topic, ply and a list of positions")
         if is_own:
             return read_own_positions(arena.start, keys["positions"])
         count = self._count(keys)
@@ -136,12 +137,12 @@ class Plan:
             topics = [" ".join(keys["topic"].split()).capitalize()]
             if topics[0] not in TOPICS:
                 allowed = ", ".join(repr(topic.lower()) for topic in TOPICS)
-                raise ValueError(f"topic is one of {allowed}, not {reprlib.repr(keys['topic'])}")
+                raise InputError(f"topic is one of {allowed}, not {reprlib.repr(keys['topic'])}")
         if not has_own_rules(arena.start) and topics[0] in SOLVED_TOPICS:
             return []
         drawn = draw_puzzles(arena.start, count, arena.seed, topics)
         if not drawn:
-            raise ValueError("this game offers no such position: choose another topic")
+            raise InputError("this game offers no such position: choose another topic")
         return [puzzle for puzzles in drawn.values() for puzzle in puzzles]
 
     def _enter(self, bots: dict[str, BotSource]) -> list[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .._bots.sources import is_built_in
+from .._errors import InputError, InputTypeError
 from .._formats.entries import read_file
 from .options import ClassOptions
 
@@ -94,31 +95,31 @@ def read_rubric(path: str | os.PathLike[str] | None) -> Rubric:
     if path is None:
         return Rubric()
     if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"rubric must be the path of a TOML file, not {reprlib.repr(path)}")
+        raise InputTypeError(f"rubric must be the path of a TOML file, not {reprlib.repr(path)}")
     path = Path(path)
     data = read_file(path, MAX_MEGABYTES)
     try:
         return _rubric(path, tomllib.loads(data.decode("utf-8-sig")))
     except UnicodeDecodeError:
-        raise ValueError(f"{path} is not text in UTF-8: save it as UTF-8") from None
+        raise InputError(f"{path} is not text in UTF-8: save it as UTF-8") from None
     except RecursionError:
-        raise ValueError(f"{path} is nested too deeply to be a rubric") from None
+        raise InputError(f"{path} is nested too deeply to be a rubric") from None
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path} is not valid TOML: {error}") from None
+        raise InputError(f"{path} is not valid TOML: {error}") from None
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}") from None
 
 
 def _rubric(path: Path, table: dict[str, Any]) -> Rubric:
     if "version" not in table:
-        raise ValueError(f"a rubric begins with the line version = {VERSION}")
+        raise InputError(f"a rubric begins with the line version = {VERSION}")
     if type(version := table.pop("version")) is not int or version != VERSION:
-        raise ValueError(f"it has version {reprlib.repr(version)}; this linkstone reads {VERSION}")
+        raise InputError(f"it has version {reprlib.repr(version)}; this linkstone reads {VERSION}")
     tables = table.pop("part", [])
     if not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
-        raise ValueError("each part begins with the line [[part]], in double brackets")
+        raise InputError("each part begins with the line [[part]], in double brackets")
     if len(tables) > MAX_PARTS:
-        raise ValueError(f"a rubric may have {MAX_PARTS} parts, not {len(tables):,}")
+        raise InputError(f"a rubric may have {MAX_PARTS} parts, not {len(tables):,}")
     options = _checked(table, _OPTIONS, ["part"])
     options |= {key: path.parent / options[key] for key in _PATHS if key in options}
     if "ladder" in options:
@@ -128,9 +129,9 @@ def _rubric(path: Path, table: dict[str, Any]) -> Rubric:
         try:
             part = _part(path, each)
             if parts.setdefault(part.name, part) is not part:
-                raise ValueError(f"an earlier part is called {part.name!r} too")
+                raise InputError(f"an earlier part is called {part.name!r} too")
         except ValueError as error:
-            raise ValueError(f"part {number}: {error}") from None
+            raise InputError(f"part {number}: {error}") from None
     return Rubric(path, options, tuple(parts.values()))
 
 
@@ -138,14 +139,14 @@ def _part(path: Path, table: dict[str, Any]) -> RubricPart:
     kind = str(table.get("kind")).lower()
     if kind not in _OF_KIND:
         found = f", not {reprlib.repr(table['kind'])}" if "kind" in table else ""
-        raise ValueError(f"it needs a kind, one of {', '.join(_OF_KIND)}{found}")
+        raise InputError(f"it needs a kind, one of {', '.join(_OF_KIND)}{found}")
     keys = _checked(table, _OF_EVERY_PART | _OF_KIND[kind])
     for key in ["name", "points", *_NEEDED_BY_KIND.get(kind, [])]:
         if not str(keys.get(key, "")).strip():
-            raise ValueError(f"a part of kind {kind} needs the key {key}")
+            raise InputError(f"a part of kind {kind} needs the key {key}")
     points = keys.pop("points")
     if not 0 <= points <= MAX_POINTS:
-        raise ValueError(f"points must be from 0 to {MAX_POINTS:,}, not {reprlib.repr(points)}")
+        raise InputError(f"points must be from 0 to {MAX_POINTS:,}, not {reprlib.repr(points)}")
     if "opponents" in keys:
         keys["opponents"] = _bots_beside(path, keys["opponents"], "opponents")
     name, hidden = keys.pop("name"), keys.pop("hidden", False)
@@ -161,15 +162,15 @@ def _checked(
     for written, value in table.items():
         key = written.replace("-", "_")
         if key not in known:
-            raise ValueError(_unknown(written, [*known, *further]))
+            raise InputError(_unknown(written, [*known, *further]))
         if key in checked:
-            raise ValueError(f"{key} is there twice")
+            raise InputError(f"{key} is there twice")
         if known[key] == _WORDS and isinstance(value, str):
             value = [value]
         if type(value) not in _TYPES[known[key]] or (
             known[key] == _WORDS and not all(isinstance(word, str) for word in value)
         ):
-            raise ValueError(f"{written} must be {known[key]}, not {reprlib.repr(value)}")
+            raise InputError(f"{written} must be {known[key]}, not {reprlib.repr(value)}")
         checked[key] = value
     return checked
 
@@ -186,7 +187,7 @@ def _unknown(key: str, known: list[str]) -> str:
 def _bots_beside(rubric: Path, bots: list[str], key: str) -> list[str]:
     """Make paths of all but the built-in names, and of what can only be a misspelt one."""
     if not bots:
-        raise ValueError(f"{key} needs at least one bot")
+        raise InputError(f"{key} needs at least one bot")
 
     def is_file(bot: str) -> bool:
         return bool(Path(bot).suffix) or os.path.exists(rubric.parent / bot)

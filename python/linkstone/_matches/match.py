@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex
 
 from .._bots.limit import checked_limit
 from .._bots.sources import Bots, name_bots
+from .._errors import InputError
 from .._games.states import count_players, require_state
 from .._native import checked_int
 from .._protocol import GameState
@@ -59,9 +60,9 @@ def match(
     workers = checked_int("workers", workers, 1, MAX_WORKERS)
     named, players = name_bots(bots), count_players(start)
     if len(named) < players:
-        raise ValueError(f"the game needs at least {players} bots, not {len(named)}")
+        raise InputError(f"the game needs at least {players} bots, not {len(named)}")
     if start.is_over:
-        raise ValueError("the game is already over in start, so there is no match to play")
+        raise InputError("the game is already over in start, so there is no match to play")
     total = count_games(len(named), players, games)
     given = checked_openings(start, openings)
     table = Table(start, named, limit)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from .._bots.limit import checked_limit
 from .._bots.seats import require_own_seats
 from .._bots.sources import Bots, BotSource, name_bots
+from .._errors import InputError
 from .._games.states import S, require_state
 from .._records.record import Record
 from .._referee.session import Session
@@ -47,5 +48,5 @@ def one_for_each_seat(start: object, bots: Bots) -> dict[str, BotSource]:
     named = name_bots(bots)
     players = getattr(start, "num_players", len(named) or 2)
     if len(named) != players:
-        raise ValueError(f"bots needs an item for each of the {players} players, not {len(named)}")
+        raise InputError(f"bots needs an item for each of the {players} players, not {len(named)}")
     return named

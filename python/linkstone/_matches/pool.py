@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from .._errors import InputTypeError
 from .._games.move_codes import decode_moves, encode_moves
 from .._records.record import Record
 from .._system import processes
@@ -37,7 +38,7 @@ def pack(table: Table) -> Setup:
         # One pickle, so that a class which the game and a bot share stays one class.
         pickled = pickle_for_bot((table.start, table.bots, table.limit))
     except Exception as error:
-        raise TypeError(
+        raise InputTypeError(
             f"the bots or the game cannot be sent to another process ({type(error).__name__}: "
             f"{error}): give the bot as a file, or use workers=1"
         ) from None

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import Any, SupportsIndex
 
+from .._errors import InputError
 from .._games import swap_move, title_of
 from .._games.states import require_game_for_two
 from .._native import checked_int
@@ -47,7 +48,7 @@ def balanced_openings(
     seed = checked_int("seed", seed, 0, MAX_SEED)
     openings = list(itertools.islice(draw_balanced(start, count, seed), count))
     if len(openings) < count:
-        raise ValueError(
+        raise InputError(
             f"only {len(openings):,} balanced openings were found in {title_of(start)}, "
             f"not {count:,}: ask for fewer"
         )

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any
 
+from .._errors import LinkstoneError
 from .identity import own_key
 
 _MAX_DEPTH = 200  # Well within Python's recursion limit.
 
 
-class TooLargeError(Exception):
+class TooLargeError(LinkstoneError):
     """The search has used up its budget."""
 
 

@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable, Hashable
 from typing import Any, SupportsIndex
 
+from .._errors import InputError
 from .._games import title_of
 from .._games.states import S, copy_of, require_game_for_two
 from .._native import Solver, checked_int, has_own_rules
@@ -59,7 +60,7 @@ def solved_games(
         try:
             results = results_of(state)
         except (TimeoutError, TooLargeError):
-            raise ValueError(
+            raise InputError(
                 f"{title_of(start)} is too hard to solve after {ply} moves: "
                 "choose a later ply, or a smaller board"
             ) from None
@@ -72,7 +73,7 @@ def solved_games(
             reserve.append((copy_of(state), tuple(moves), right))
     positions += reserve
     if len(positions) < count:
-        raise ValueError(
+        raise InputError(
             f"only {len(positions):,} positions where the choice matters were found after "
             f"{ply} moves of {title_of(start)}, not {count:,}: ask for fewer, or another ply"
         )

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from .._errors import InputTypeError
 from .._system.pickles import Versioned, public
 from .._system.terminal import printable
 from .record import Record
@@ -25,7 +26,7 @@ class Comparison(Shown, Versioned):
     _test: PairTest
 
     def __init__(self) -> None:
-        raise TypeError("a Comparison is made by compare(start, new, old)")
+        raise InputTypeError("a Comparison is made by compare(start, new, old)")
 
     @classmethod
     def _of(cls, *parts: Any) -> Comparison:

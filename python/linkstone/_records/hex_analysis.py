@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from .._errors import InputTypeError
 from .._native import HexState, checked_int, hex_inferior_cells, hex_links, require_own_rules
 from .._system.pickles import Versioned, public
 from .views import Shown
@@ -39,7 +40,7 @@ class HexAnalysis(Shown, Versioned):
 
     def __init__(self, state: HexState) -> None:
         if not isinstance(state, HexState):
-            raise TypeError(f"HexAnalysis needs a HexState, not {state!r}")
+            raise InputTypeError(f"HexAnalysis needs a HexState, not {state!r}")
         require_own_rules(state, "HexAnalysis")
         self._state = HexState(state)
         self._dead, *self._captured = map(tuple, hex_inferior_cells(self._state))

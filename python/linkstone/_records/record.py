@@ -7,6 +7,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic, Literal, SupportsIndex, get_args
 
+from .._errors import InputError, InputTypeError
 from .._games.states import S, copy_of, count_players, move_checker, require_state
 from .._native import checked_int
 from .._system.arguments import MAX_BOTS, checked_list, require_ordered
@@ -47,7 +48,7 @@ class Record(Shown, Versioned, Generic[S]):
     ) -> None:
         require_state(start)
         if not isinstance(info, Mapping | None):
-            raise TypeError(f"info must be a mapping, not {reprlib.repr(info)}")
+            raise InputTypeError(f"info must be a mapping, not {reprlib.repr(info)}")
         start = copy_of(start)
         names = _checked_names(start, players)
         played, final = _replay(start, moves)
@@ -176,11 +177,11 @@ def _checked_names(start: S, players: Iterable[str] | None) -> tuple[str, ...]:
         return tuple(f"Player {number + 1}" for number in range(count_players(start)))
     names = tuple(checked_list("players", players, "names", MAX_BOTS))
     if not all(isinstance(name, str) for name in names):
-        raise TypeError(f"players must be a list of names, not {reprlib.repr(names)}")
+        raise InputTypeError(f"players must be a list of names, not {reprlib.repr(names)}")
     expected = getattr(start, "num_players", len(names))
     if len(names) != expected:
         given = reprlib.repr(list(names))
-        raise ValueError(f"the game has {expected} players, but players is {given}")
+        raise InputError(f"the game has {expected} players, but players is {given}")
     return names
 
 
@@ -203,17 +204,17 @@ def _checked_result(
     on_board: tuple[int | None, Reason], won_by: int | None, reason: Reason | None
 ) -> tuple[int | None, Reason]:
     if reason is not None and not isinstance(reason, str):
-        raise TypeError(f"reason must be a str, not {reprlib.repr(reason)}")
+        raise InputTypeError(f"reason must be a str, not {reprlib.repr(reason)}")
     if reason not in (None, *get_args(Reason)):
         reasons = ", ".join(get_args(Reason))
-        raise ValueError(f"reason must be one of {reasons}, not {reprlib.repr(reason)}")
+        raise InputError(f"reason must be one of {reasons}, not {reprlib.repr(reason)}")
     board_winner, board_reason = on_board
     if reason in ("resignation", "forfeit") and board_reason == "unfinished":
         if won_by is None:
-            raise ValueError(f"a {reason} needs won_by, the winner's number")
+            raise InputError(f"a {reason} needs won_by, the winner's number")
         return won_by, reason
     if won_by not in (None, board_winner) or reason not in (None, board_reason):
-        raise ValueError(
+        raise InputError(
             f"won_by={won_by} and reason={reason!r} disagree with the moves, "
             f"which give won_by={board_winner} and reason={board_reason!r}"
         )

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import astuple, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
+from .._errors import InputError, InputTypeError
 from .._native import has_own_rules
 from .._system.arguments import MAX_BOTS, MAX_GAMES, checked_list
 from .._system.pickles import Versioned, public
@@ -109,7 +110,7 @@ def _list_of(kind: type, name: str, value: object, most: int) -> list[Any]:
     items = checked_list(name, value, name, most)
     for item in items:
         if not isinstance(item, kind):
-            raise TypeError(f"each of {name} must be a {kind.__name__}, not {item!r}")
+            raise InputTypeError(f"each of {name} must be a {kind.__name__}, not {item!r}")
     return items
 
 
@@ -119,7 +120,7 @@ def _standings(records: list[Record[Any]], names: list[str]) -> tuple[list[Stand
 
     names = list(dict.fromkeys(itertools.chain(names, *{record._players: 0 for record in records})))
     if len(names) > MAX_BOTS:
-        raise ValueError(f"at most {MAX_BOTS:,} players can be rated together, not {len(names):,}")
+        raise InputError(f"at most {MAX_BOTS:,} players can be rated together, not {len(names):,}")
     index = {name: number for number, name in enumerate(names)}
     wins, draws, losses, forfeits = ([0] * len(names) for _ in range(4))
     repeats: Counter[tuple[tuple[str, ...], int | None, Hashable]] = Counter()

@@ -7,6 +7,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+from .._errors import InputTypeError
 from .._games import game_of
 from .._native import (
     ExpertBot,
@@ -134,7 +135,7 @@ def review(record: Record[Any], seconds: float = DEFAULT_SECONDS) -> Review:
     <Review of 7 moves, mistakes=[2, 3]>
     """
     if not isinstance(record, Record):
-        raise TypeError(f"review needs a Record, such as play or load returns, not {record!r}")
+        raise InputTypeError(f"review needs a Record, such as play or load returns, not {record!r}")
     seconds = checked_time("seconds", seconds)
     require_own_rules(record.start, "review")
     states = record.states()

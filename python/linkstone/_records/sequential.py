@@ -12,6 +12,7 @@ import reprlib
 from collections.abc import Callable
 from typing import Literal
 
+from .._errors import InputError, InputTypeError
 from .._system.arguments import checked_list
 
 Verdict = Literal["better", "not better", "undecided"]
@@ -32,9 +33,11 @@ def checked_bounds(bounds: object) -> tuple[float, float]:
     """Return a user's `bounds`, or raise an error that says what they must be."""
     values = checked_list("bounds", bounds, "gains in Elo", 2)
     if any(isinstance(value, bool) or not isinstance(value, numbers.Real) for value in values):
-        raise TypeError(f"bounds must be two numbers, such as (0, 20), not {reprlib.repr(bounds)}")
+        raise InputTypeError(
+            f"bounds must be two numbers, such as (0, 20), not {reprlib.repr(bounds)}"
+        )
     if len(values) != 2 or not -MAX_ELO <= values[0] < values[1] <= MAX_ELO:
-        raise ValueError(
+        raise InputError(
             f"bounds must be two gains in Elo from {-MAX_ELO} to {MAX_ELO}, the lower first, "
             f"such as (0, 20), not {reprlib.repr(bounds)}"
         )

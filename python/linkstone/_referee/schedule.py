@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from .._errors import InputError
 from .._games import swap_move
 from .._games.states import read_move, split_moves
 from .._native import BaseState
@@ -40,7 +41,7 @@ def checked_openings(start: GameState, openings: object) -> list[Opening] | None
         except (TypeError, ValueError) as error:
             raise type(error)(f"openings[{place}]: {error}") from None
     if not checked:
-        raise ValueError("openings is empty: give at least one, or None for random ones")
+        raise InputError("openings is empty: give at least one, or None for random ones")
     return checked
 
 
@@ -52,7 +53,7 @@ def _checked_opening(start: Any, opening: Any) -> Opening:
         moves.append(read_move(state, answer))
         state = state.after(moves[-1])
     if state.is_over:
-        raise ValueError("it ends the game, and leaves the bots nothing to play")
+        raise InputError("it ends the game, and leaves the bots nothing to play")
     return tuple(moves)
 
 
@@ -101,7 +102,7 @@ def count_games(bots: int, seats: int, games: int) -> int:
     """Return the length of a round robin, or refuse one that is too long."""
     total = games * math.comb(bots, seats)
     if total > MAX_GAMES:
-        raise ValueError(
+        raise InputError(
             f"{bots} bots with games={games} would play {total:,} games; the most is {MAX_GAMES:,}"
         )
     return total

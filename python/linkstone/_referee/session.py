@@ -11,6 +11,7 @@ from .._bots.bot import Resign
 from .._bots.faults import BotError, Forfeit
 from .._bots.limit import LEAST_CLOCK, NO_LIMIT, Limit
 from .._bots.seats import Seat
+from .._errors import InputError
 from .._games.states import S, copier, move_checker, move_name
 from .._native import BaseState
 from .._records.record import Reason, Record, board_result
@@ -55,7 +56,7 @@ class Session(Generic[S]):
         """The seat of the player to move."""
         player = self.state.to_move
         if player not in range(1, len(self.seats) + 1):
-            raise ValueError(
+            raise InputError(
                 f"to_move is {player!r}, but the bots are players 1 to {len(self.seats)}"
             )
         return self.seats[int(player) - 1]
@@ -202,7 +203,7 @@ class Session(Generic[S]):
         elif len(self.seats) == 2:
             self._concession = player, "resignation"
         else:
-            refusal = ValueError(f"a bot can resign only with 2 players, not {len(self.seats)}")
+            refusal = InputError(f"a bot can resign only with 2 players, not {len(self.seats)}")
             self._blame(refusal, player, "resigned")
             raise refusal from error
         return self._concession is not None

@@ -14,6 +14,7 @@ from .._bots.bot import Bot, is_bot_class
 from .._bots.kaggle import is_observation, names_an_observation
 from .._bots.limit import TIME_PARAMETERS, parameters_of
 from .._bots.sources import is_agent
+from .._errors import InputError
 from .._system.fingerprint import names_in
 
 BOT_NAMES = ("bot", "agent")
@@ -52,14 +53,14 @@ def choose_bot(members: Mapping[str, Any], where: str, kaggle: bool = False) -> 
     # A class that it only imports plays if there is nothing of its own.
     if heirs := [] if kaggle else _last_heirs(own) or ([] if last else _last_heirs(members)):
         if len(heirs) > 1:
-            raise ValueError(
+            raise InputError(
                 f"{where} has several bots, {' and '.join(heirs)}: "
                 f"choose one with a line such as bot = {heirs[-1]}"
             )
         return Choice(heirs[0])
     if not last:
         needed = "agent(obs, config)" if kaggle else "bot(state), or a class that extends Bot"
-        raise ValueError(f"{where} defines no bot: it needs a function {needed}")
+        raise InputError(f"{where} defines no bot: it needs a function {needed}")
     earlier = list(functions)[: list(functions).index(last)]
     users = functions.values() if re.search("bot|agent", last) else ()
     helpers = {name for name in earlier for user in users if _uses(user, name, functions[name])}

@@ -11,6 +11,8 @@ import weakref
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePath
 
+from .._errors import InputError
+
 MAX_FILES = 2000
 MAX_MEGABYTES = 100
 PYTHON, NOTEBOOK = ".py", ".ipynb"
@@ -22,7 +24,7 @@ ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
 
 
-class SubmissionError(ValueError):
+class SubmissionError(InputError):
     """A submission cannot be run. The message is for its author."""
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .._errors import InputError
 from .._loaded import BOT_MODULE_PREFIX, module_name, new_package
 from .files import MAX_MEGABYTES, PYTHON
 from .outline import outline_of
@@ -53,7 +54,7 @@ class BotFile:
             with self._own_helpers():
                 exec(code, vars(self.module))
         except SystemExit as error:
-            raise ValueError(f"{path} called exit({error.code!r}) while it was loading") from error
+            raise InputError(f"{path} called exit({error.code!r}) while it was loading") from error
         late = outline_of(path, PYTHON).late_imports if self._own.names or import_root else ()
         self._needs_helpers_in_play = (
             at_home
@@ -191,12 +192,12 @@ def read_source(path: Path) -> bytes:
     """Return the content of a bot's file, or say why it cannot be one."""
     size = path.stat().st_size
     if not path.is_file():
-        raise ValueError(f"{path} is not a file")
+        raise InputError(f"{path} is not a file")
     if size > MAX_MEGABYTES << 20:
-        raise ValueError(f"{path} is too large: a bot may have {MAX_MEGABYTES} MB")
+        raise InputError(f"{path} is too large: a bot may have {MAX_MEGABYTES} MB")
     source = path.read_bytes()
     if b"\0" in source:  # As in the UTF-16 that PowerShell writes.
-        raise ValueError(f"{path} is not text that Python reads: save it as UTF-8")
+        raise InputError(f"{path} is not text that Python reads: save it as UTF-8")
     return source
 
 

@@ -20,6 +20,7 @@ from .._bots.sources import (
     is_agent,
     require_known,
 )
+from .._errors import InputError, InputTypeError
 from .._native import BaseBot
 from .._system.terminal import tell
 from .choice import Choice, choose_bot
@@ -86,7 +87,7 @@ def read_runnable(
     if not found.problem and suffix(found.main) == NOTEBOOK:
         run_notebook_here(found, store, portable)
     if found.problem:
-        raise ValueError(f"{path} cannot load: {found.problem}")
+        raise InputError(f"{path} cannot load: {found.problem}")
     for sentence in found.choices():
         tell(f"{path}: {sentence}")
     return found
@@ -99,7 +100,7 @@ def load_bot_file(path: str | os.PathLike[str], kaggle: bool = False) -> BotFunc
     """
     ready = ready_at(Path(path))
     if not isinstance(ready, Ready):
-        raise ValueError(f"{path} holds the built-in bot {ready!r}, and no Kaggle agent")
+        raise InputError(f"{path} holds the built-in bot {ready!r}, and no Kaggle agent")
     return _bot_in(_Held(ready), kaggle, ready.source)[0]
 
 
@@ -133,7 +134,7 @@ def _bot_in(file: BotFile, kaggle: bool, source: str) -> tuple[BotFunction, Choi
     if not kaggle and (isinstance(bot, Bot) or is_bot_class(bot)):
         return bot, choice
     if isinstance(bot, type) or not callable(bot):
-        raise TypeError(
+        raise InputTypeError(
             f"{choice.name} in {file.path} must be a function of the state, or extend "
             f"linkstone.Bot, not {bot!r}"
         )

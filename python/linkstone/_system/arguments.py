@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex
 
+from .._errors import InputError, InputTypeError
 from .._native import checked_int
 
 # Every record stays in memory, and ratings need a matrix with a row and a column for each bot.
@@ -25,7 +26,7 @@ def require_ordered(name: str, value: object, what: str) -> None:
     if isinstance(value, str | bytes | set | frozenset | Mapping) or not isinstance(
         value, Iterable
     ):
-        raise TypeError(f"{name} must be a list of {what}, not {reprlib.repr(value)}")
+        raise InputTypeError(f"{name} must be a list of {what}, not {reprlib.repr(value)}")
 
 
 def checked_list(name: str, value: Any, what: str, most: int) -> list[Any]:
@@ -33,7 +34,7 @@ def checked_list(name: str, value: Any, what: str, most: int) -> list[Any]:
     require_ordered(name, value, what)
     items = list(itertools.islice(value, most + 1))
     if len(items) > most:
-        raise ValueError(f"{name} may hold at most {most:,} {what}")
+        raise InputError(f"{name} may hold at most {most:,} {what}")
     return items
 
 
@@ -46,9 +47,9 @@ def writable_file(path: str | os.PathLike[str], suffix: str | None = None) -> Pa
     """Return the path if a file can be saved there, so that a long job need not be in vain."""
     file = Path(path)
     if suffix and file.suffix.lower() != suffix:
-        raise ValueError(f"cannot save as {os.fspath(path)!r}: end it in {suffix}")
+        raise InputError(f"cannot save as {os.fspath(path)!r}: end it in {suffix}")
     if file.is_dir() or not file.parent.is_dir():
-        raise ValueError(f"cannot save as {file}: it must be a file in a folder that exists")
+        raise InputError(f"cannot save as {file}: it must be a file in a folder that exists")
     if not os.access(target := file if file.exists() else file.parent, os.W_OK):
         raise PermissionError(f"cannot save as {file}: {target.absolute()} is read-only")
     return file

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from .._errors import MissingExtraError
+
 HAS_PROCESSES = sys.platform != "emscripten"
 
 
@@ -15,7 +17,7 @@ def needing_extra(extra: str, feature: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
+        raise MissingExtraError(
             f'{feature} needs {error.name}: pip install "linkstone[{extra}]"', name=error.name
         ) from error
 

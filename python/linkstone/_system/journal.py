@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from .._errors import InputError
+
 _LOCK_NAME = ".lock"
 # A POSIX lock belongs to a whole process, so it cannot keep two of its threads apart.
 _held_here: dict[Path, object] = {}
@@ -43,14 +45,14 @@ class Journal:
                 return
             place += len(line)
 
-    def damage(self) -> ValueError:
+    def damage(self) -> InputError:
         """Return the error for the current line, which is none that we wrote."""
-        return ValueError(f"{self.where} is damaged: delete it, and its work is done again")
+        return InputError(f"{self.where} is damaged: delete it, and its work is done again")
 
     def require_version(self, found: object, known: int) -> None:
         """Refuse the current line if another release wrote it in a form of its own."""
         if found != known:
-            raise ValueError(
+            raise InputError(
                 f"{self.where} has version {reprlib.repr(found)}, and this linkstone reads {known}"
             )
 
@@ -80,9 +82,9 @@ def open_journal(path: Path, work: str) -> Iterator[Journal]:
 def _locked(folder: Path, work: str) -> Iterator[None]:
     """Make the folder, and lock it until this process dies. No fork inherits the lock."""
     if folder.exists() and not folder.is_dir():
-        raise ValueError(f"out must be a folder, but {folder} is a file")
+        raise InputError(f"out must be a folder, but {folder} is a file")
     folder.mkdir(parents=True, exist_ok=True)
-    busy = ValueError(f"another {work} is running in {folder}: wait, or choose another folder")
+    busy = InputError(f"another {work} is running in {folder}: wait, or choose another folder")
     path = folder.resolve() / _LOCK_NAME
     if _held_here.setdefault(path, busy) is not busy:
         raise busy

@@ -2,6 +2,8 @@
 
 import sys
 
+from .._errors import InputError
+
 TYPE_CHECKING = False  # Every `import linkstone` runs this file, and `typing` is slow to import.
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -52,9 +54,9 @@ class Versioned:
 def unversioned(kind: str, state: "tuple[Any, ...]", version: int) -> "tuple[Any, ...]":
     """Return a pickled state without its leading version, which must be this one."""
     if not isinstance(state, tuple) or not state:
-        raise ValueError(f"this pickled {kind} is damaged")
+        raise InputError(f"this pickled {kind} is damaged")
     if state[0] != version:
-        raise ValueError(
+        raise InputError(
             f"this {kind} was pickled in version {state[0]!r} of its format, and this "
             f"linkstone reads version {version}: upgrade linkstone"
         )

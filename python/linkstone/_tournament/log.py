@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from .._arena.jobs import ENGINE_PARTS, start_data
 from .._bots.faults import Forfeit
+from .._errors import InputError, LinkstoneError
 from .._formats import record_json
 from .._games import PYTHON_GAME, state_from_data
 from .._records.record import Record
@@ -77,17 +78,17 @@ class GameLog:
                     raise _OtherRulesError(name, reprlib.repr(details.get(name)), repr(value))
         except _OtherRulesError as error:
             name, then, now = error.args
-            raise ValueError(
+            raise InputError(
                 f"the games in {journal.path} were played under other rules, with {name}={then} "
                 f"and not {now}: go on with the same rules, or choose another folder for out"
             ) from None
         except (AttributeError, KeyError, OverflowError, TypeError):
-            raise ValueError(f"{journal.where} is not a game of a tournament") from None
+            raise InputError(f"{journal.where} is not a game of a tournament") from None
         except ValueError as error:
-            raise ValueError(f"{journal.where}: {error}") from None
+            raise InputError(f"{journal.where}: {error}") from None
 
 
-class _OtherRulesError(Exception):
+class _OtherRulesError(LinkstoneError):
     """Holds the name of a rule, its value in the log, and its value now."""
 
 

@@ -7,6 +7,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from .._errors import InputError
 from .._native import checked_int
 from .._referee.schedule import Fixture, Opening
 from .._system.arguments import MAX_GAMES
@@ -20,9 +21,9 @@ def checked_rounds(rounds: object, bots: int, games: int) -> int:
     """Return a user's `rounds`, if that many can be played with no pairing repeated."""
     count, most = checked_int("rounds", rounds, 1, MAX_GAMES), bots - 1 + bots % 2
     if count > most:
-        raise ValueError(f"{bots} bots can play at most {most} rounds with no repeat, not {count}")
+        raise InputError(f"{bots} bots can play at most {most} rounds with no repeat, not {count}")
     if (total := count * (bots // 2) * games) > MAX_GAMES:
-        raise ValueError(f"that would be {total:,} games; the most is {MAX_GAMES:,}")
+        raise InputError(f"that would be {total:,} games; the most is {MAX_GAMES:,}")
     return count
 
 

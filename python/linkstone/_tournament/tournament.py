@@ -16,6 +16,7 @@ from .._arena.pool import open_runner
 from .._bots.sources import Bots, BotSource, is_built_in, name_bots
 from .._classroom.download import is_class, read_class
 from .._display.report import write_report
+from .._errors import InputError, InputTypeError
 from .._formats.gradebook import write_standings
 from .._games import title_of
 from .._native import checked_int
@@ -97,11 +98,13 @@ def tournament(
     workers = checked_workers(workers)
     if not isinstance(executor, Executor | None):
         advice = ": pass its get_executor()" if hasattr(executor, "get_executor") else ""
-        raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}{advice}")
+        raise InputTypeError(
+            f"executor must be a concurrent.futures.Executor, not {executor!r}{advice}"
+        )
     if not isinstance(out, str | os.PathLike | None):
-        raise TypeError(f"out must be a folder's path, not {out!r}")
+        raise InputTypeError(f"out must be a folder's path, not {out!r}")
     if not isinstance(anonymous, bool):
-        raise TypeError(f"anonymous must be True or False, not {anonymous!r}")
+        raise InputTypeError(f"anonymous must be True or False, not {anonymous!r}")
     if anonymous and rounds is None and games % 2:
         warnings.warn(
             f"with games={games}, whoever comes first in the class list begins the odd game, so "
@@ -171,7 +174,7 @@ def _gather(
     where = ""
     if isinstance(bots, str | os.PathLike):
         if not is_class(bots):
-            raise ValueError(
+            raise InputError(
                 f"{bots} is no folder: give a class's folder or zip, or at least 2 bots"
             )
         whole = bool(arena.adapter)
@@ -182,18 +185,18 @@ def _gather(
         named.update({student.name: student.submission for student in found.students})
         where = f" in {bots}"
         if not named:
-            raise ValueError(f"there are no bots{where}: each is a .py file or a folder with one")
+            raise InputError(f"there are no bots{where}: each is a .py file or a folder with one")
     elif layout is not None:
-        raise ValueError(f"the layout {layout!r} is for a class's folder or zip, not for bots")
+        raise InputError(f"the layout {layout!r} is for a class's folder or zip, not for bots")
     else:
         named.update(name_bots(bots))
     if shared := named.keys() & extra.keys():
-        raise ValueError(f"{min(shared)!r} is the name of both a bot and a yardstick")
+        raise InputError(f"{min(shared)!r} is the name of both a bot and a yardstick")
     for group in (named, extra):
         for name in [name for name, bot in group.items() if not arena.can_play(bot)]:
             del group[name]
             skipped[name] = "it needs the solver, which knows only linkstone's own rules"
             tell(f"Skipping {name}: {skipped[name]}.")
     if (count := len(named) + len(extra)) < 2:
-        raise ValueError(f"a tournament needs at least 2 bots, but there is {count}{where}")
+        raise InputError(f"a tournament needs at least 2 bots, but there is {count}{where}")
     return named, extra, skipped

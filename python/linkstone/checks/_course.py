@@ -6,6 +6,7 @@ import reprlib
 from collections.abc import Callable
 from typing import Any
 
+from .._errors import InputError, InputTypeError
 from ._check import Check
 from ._guard import require_function, seeded_and_silent
 
@@ -22,9 +23,9 @@ def check_exercise(name: str, answer: Callable[..., Any]) -> Check:
     from .._course.exercises.answer import Answer, WrongAnswerError
 
     if not isinstance(name, str):
-        raise TypeError(f"name must be text, such as 'wins', not {reprlib.repr(name)}")
+        raise InputTypeError(f"name must be text, such as 'wins', not {reprlib.repr(name)}")
     if name not in EXERCISES:
-        raise ValueError(f"there is no exercise {reprlib.repr(name)}: use {', '.join(EXERCISES)}")
+        raise InputError(f"there is no exercise {reprlib.repr(name)}: use {', '.join(EXERCISES)}")
     require_function("answer", answer)
     tried = Answer(name, answer)
     try:

@@ -20,6 +20,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from .._display.markup import legible, shorten
+from .._errors import InputTypeError
 from ._trees import MEMBERS, TreeState
 
 # Work is counted in lines, so that a verdict is the same on a slow machine as on a fast one.
@@ -56,7 +57,7 @@ class _Discard(io.StringIO):
 def require_function(name: str, value: object) -> None:
     """Raise a `TypeError` unless `value` can be called."""
     if not callable(value):
-        raise TypeError(f"{name} must be a function, not {reprlib.repr(value)}")
+        raise InputTypeError(f"{name} must be a function, not {reprlib.repr(value)}")
 
 
 def signature_fault(

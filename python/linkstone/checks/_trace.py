@@ -10,6 +10,7 @@ from .._display.markup import figure
 from .._display.tree import diagram_html, diagram_svg
 from .._display.tree_diagram import WINDOW_KEY, Diagram, Node, values_key
 from .._display.tree_outline import outline_text
+from .._errors import InputTypeError
 from .._games.states import copy_of, require_state
 from .._native import checked_int
 from .._protocol import GameState
@@ -105,7 +106,9 @@ def trace(
     answer = search(watch.start, plies, player, watch.watching(evaluate))
     value = as_number(answer)
     if value is None:
-        raise TypeError(f"the search must return one number, the value, not {described(answer)}")
+        raise InputTypeError(
+            f"the search must return one number, the value, not {described(answer)}"
+        )
     result = Trace()
     result._state, result._value = copy_of(state), value
     result._tree = _Replay(watch, plies, player, evaluate, scores_endings=False).tree

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .._native import GameOverError, InvalidMoveError
+from .._errors import GameOverError, InputError, InputTypeError, InvalidMoveError
 
 MEMBERS = "to_move, legal_moves, after, is_over, won_by, num_players, ply, key, copy and playout"
 
@@ -139,7 +139,9 @@ def as_move(answer: Any) -> int | None:
 def evaluate(state: TreeState, player: int) -> float:
     """The checks' heuristic: 1, −1 or 0 for a finished game, and else the position's own score."""
     if not isinstance(state, TreeState):
-        raise TypeError(f"evaluate takes a state and a player, not {reprlib.repr(state)} first")
+        raise InputTypeError(
+            f"evaluate takes a state and a player, not {reprlib.repr(state)} first"
+        )
     if as_move(player) not in (1, 2):
-        raise ValueError(f"the player to evaluate for must be 1 or 2, not {reprlib.repr(player)}")
+        raise InputError(f"the player to evaluate for must be 1 or 2, not {reprlib.repr(player)}")
     return state._position.score * (1 if player == state.to_move else -1) or 0.0

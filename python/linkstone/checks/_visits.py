@@ -6,6 +6,7 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from .._errors import InputError
 from .._native import BaseState, Connect4
 
 MAX_POSITIONS = 250_000
@@ -78,7 +79,7 @@ class Watch:
         if move not in visit.children:
             self.positions += 1
             if self.positions > MAX_POSITIONS:
-                raise ValueError(
+                raise InputError(
                     f"the search made more than {MAX_POSITIONS:,} positions: "
                     "give it a smaller depth, and see that it stops there"
                 )

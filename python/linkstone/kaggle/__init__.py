@@ -12,8 +12,9 @@ from .._bots.bot import Resign
 from .._bots.kaggle import AgentBot, board_to_state, field
 from .._bots.limit import Limit
 from .._bots.sources import BotFunction, BotSource, bot_name
+from .._errors import GameOverError, InputTypeError
 from .._games import empty_board_like
-from .._native import Connect4, GameBoard, GameOverError, checked_time
+from .._native import Connect4, GameBoard, checked_time
 from .._referee.guest import Guest
 from .._submissions.loader import make_seat
 from .._submissions.paths import load_bot_file
@@ -40,7 +41,7 @@ def from_agent(
     6
     """
     if not isinstance(strict, bool):
-        raise TypeError(f"strict must be True or False, not {strict!r}")
+        raise InputTypeError(f"strict must be True or False, not {strict!r}")
     source = agent_or_path
     if isinstance(source, AgentBot):
         if not strict:
@@ -56,7 +57,7 @@ def from_agent(
             file, name, file, functools.partial(from_agent, str(file.path), strict=True)
         )
     if isinstance(source, type) or not callable(source):
-        raise TypeError(
+        raise InputTypeError(
             f"a Kaggle agent is a function of (obs, config) or a file's path, not {source!r}"
         )
     if not strict:

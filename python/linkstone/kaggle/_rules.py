@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from .._bots.kaggle import last_callable
+from .._errors import InputError, InputTypeError
 from .._submissions import modules
 from .._system.notes import add_note
 
@@ -24,7 +25,7 @@ def act(agent: Callable[..., Any], obs: Any, config: Any) -> int:
         return 0
     if isinstance(answer, bool) or not isinstance(answer, int):
         kind = f"{type(answer).__module__}.{type(answer).__name__}".removeprefix("builtins.")
-        raise TypeError(
+        raise InputTypeError(
             f"Kaggle takes only a plain int as a move, not the {kind} {reprlib.repr(answer)}: "
             "return int(column)"
         )
@@ -46,7 +47,7 @@ class Episode:
             sys.path.pop()
         name = last_callable(members)
         if name is None:
-            raise ValueError(f"{path} defines no agent: it needs a function agent(obs, config)")
+            raise InputError(f"{path} defines no agent: it needs a function agent(obs, config)")
         self._name, self._agent = name, members[name]
 
     def __call__(self, obs: Any, config: Any) -> int:
@@ -65,7 +66,7 @@ class Episode:
             try:
                 yield
             except SystemExit as error:
-                raise ValueError(f"{self._path} called exit({error.code!r})") from error
+                raise InputError(f"{self._path} called exit({error.code!r})") from error
             except (NameError, ImportError) as error:
                 if advice := self._advice(error.name or ""):
                     add_note(error, advice)
@@ -101,7 +102,7 @@ def _text_of(path: Path) -> str:
     try:
         text = modules.read_source(path).decode()
     except UnicodeDecodeError:
-        raise ValueError(f"Kaggle reads only UTF-8, and {path} is not: save it so") from None
+        raise InputError(f"Kaggle reads only UTF-8, and {path} is not: save it so") from None
     if text.startswith("\N{BYTE ORDER MARK}"):
-        raise ValueError(f"Kaggle cannot read {path}: save it as UTF-8 without a byte order mark")
+        raise InputError(f"Kaggle cannot read {path}: save it as UTF-8 without a byte order mark")
     return text

@@ -14,9 +14,10 @@ from typing import Any, Literal
 from .._bots.limit import Limit
 from .._bots.seats import Seat, require_own_seats
 from .._bots.sources import BotSource
+from .._errors import InvalidMoveError
 from .._games.states import require_state
 from .._matches.play import one_for_each_seat
-from .._native import InvalidMoveError, has_own_rules
+from .._native import has_own_rules
 from .._records.record import Record
 from .._referee.session import Session
 from .._submissions.loader import make_seat

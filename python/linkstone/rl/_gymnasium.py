@@ -17,6 +17,7 @@ from gymnasium.vector.utils import batch_space
 from .._bots.limit import checked_limit
 from .._bots.seats import FunctionSeat
 from .._bots.sources import BotSource
+from .._errors import InputError, InputTypeError
 from .._games import GAME_OF_CLASS
 from .._native import BaseState, Connect4, Episodes, as_int, checked_int, require_own_rules
 from .._protocol import State
@@ -148,10 +149,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, npt.NDArray[Any]])
         a list with a seed for each game: together they seed the generator that the games share.
         """
         if not isinstance(options, dict | None):
-            raise TypeError(f"options must be a dict, not {options!r}")
+            raise InputTypeError(f"options must be a dict, not {options!r}")
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
         if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
-            raise ValueError(
+            raise InputError(
                 f"reset_mask must be bool ({self.num_envs},), not {chosen.dtype} {chosen.shape}"
             )
         super().reset(seed=_shared_seed(seed, self.num_envs))
@@ -232,7 +233,7 @@ def _shared_seed(seed: Any, games: int) -> int | None:
     if not isinstance(seed, list | tuple | range) and not getattr(seed, "ndim", 0):
         return _checked_seed(seed)
     if len(seed) != games:
-        raise ValueError(f"seed must have an item for each of the {games} games, not {len(seed)}")
+        raise InputError(f"seed must have an item for each of the {games} games, not {len(seed)}")
     given = [number for number in map(_checked_seed, seed) if number is not None]
     return _draw_seed(np.random.default_rng(given)) if given else None
 

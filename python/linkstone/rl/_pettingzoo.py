@@ -10,14 +10,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.env_logger import EnvLogger
 
-from .._native import (
-    BaseState,
-    GameOverError,
-    InvalidMoveError,
-    as_int,
-    observe,
-    require_own_rules,
-)
+from .._errors import GameOverError, InputError, InvalidMoveError
+from .._native import BaseState, as_int, observe, require_own_rules
 from .._protocol import State
 from ._rendering import METADATA, Frame, checked_mode, render
 
@@ -70,7 +64,7 @@ class AecEnv(AECEnv[str, Observation, Any]):
     def observe(self, agent: str) -> Observation:
         """Return the board with the agent's tokens in plane 0, and on its turn its moves."""
         if agent not in self._players:
-            raise ValueError(f"agent must be one of {', '.join(self._players)}, not {agent!r}")
+            raise InputError(f"agent must be one of {', '.join(self._players)}, not {agent!r}")
         observation, mask = observe(self._state, self._players[agent])
         if agent != self.agent_selection:
             mask.fill(0)

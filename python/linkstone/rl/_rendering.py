@@ -12,6 +12,7 @@ import numpy.typing as npt
 
 from .._display.markup import CARD, FRAME
 from .._display.stones import COLOURS
+from .._errors import InputError
 from .._games import game_of
 from .._native import BaseState
 
@@ -31,7 +32,7 @@ def checked_mode(mode: str | None) -> str | None:
     """Return a user's `render_mode`."""
     if mode is not None and mode not in METADATA["render_modes"]:
         modes = ", ".join(map(repr, METADATA["render_modes"]))
-        raise ValueError(f"render_mode must be {modes} or None, not {mode!r}")
+        raise InputError(f"render_mode must be {modes} or None, not {mode!r}")
     return mode
 
 

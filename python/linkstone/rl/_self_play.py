@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 import numpy.typing as npt
 
+from .._errors import InputTypeError
 from .._native import SelfPlayGames, checked_int, require_own_rules, symmetry
 from .._protocol import State
 from .._system.arguments import MAX_GAMES
@@ -66,7 +67,7 @@ class SelfPlay:
         seed: SupportsIndex | None = None,
     ) -> None:
         if not isinstance(symmetries, bool | np.bool_):
-            raise TypeError(f"symmetries must be True or False, not {symmetries!r}")
+            raise InputTypeError(f"symmetries must be True or False, not {symmetries!r}")
         self.network = network
         self._games = SelfPlayGames(
             start, size, simulations, exploration, noise, sampled_plies, orient, swap_plane, seed

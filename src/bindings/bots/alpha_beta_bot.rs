@@ -1,13 +1,12 @@
 //! The class `AlphaBetaBot`.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::bot::{BaseBot, Detached, Keywords, Request, Searcher, Strategy};
 use super::subject::Subject;
 use crate::bindings::arguments::{Seconds, float};
-use crate::bindings::errors::wrong_type;
+use crate::bindings::errors::{InputError, wrong_type};
 use crate::bindings::interrupts::Failure;
 use crate::bindings::states::native::{Wrapped, with_game};
 use crate::bindings::{Object, named};
@@ -80,7 +79,7 @@ fn call_evaluate(evaluate: &Object<'_>, state: &Object<'_>, player: Player) -> P
     let value = float("the result of evaluate", &evaluate.call1((state, player))?)?;
     if value.is_nan() {
         let message = format!("evaluate must return a number, but gave NaN for {}", state.repr()?);
-        return Err(PyValueError::new_err(message));
+        return Err(InputError::new_err(message));
     }
     Ok(value)
 }

@@ -7,13 +7,12 @@ use numpy::prelude::*;
 use numpy::{
     Element, PY_ARRAY_API, PyArray, PyArray1, PyArray2, PyArray4, PyArrayDyn, PyUntypedArray,
 };
-use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
 use crate::bindings::Object;
 use crate::bindings::arguments::integer;
-use crate::bindings::errors::wrong_type;
+use crate::bindings::errors::{InputError, InputTypeError, wrong_type};
 use crate::error::Number;
 use crate::system::memory;
 
@@ -99,7 +98,7 @@ pub fn items<T: Element + Copy, U>(
 
 pub fn wrong_shape(name: &str, expected: &str, array: &Bound<'_, PyUntypedArray>) -> PyErr {
     let shape = array.getattr("shape").map_or_else(|_| "?".into(), |shape| shape.to_string());
-    PyValueError::new_err(format!("{name} must have the shape {expected}, not {shape}"))
+    InputError::new_err(format!("{name} must have the shape {expected}, not {shape}"))
 }
 
 /// One move for each of `size` games, from a list or from an array of any integer type.
@@ -121,12 +120,14 @@ pub fn read_moves(name: &str, moves: &Object<'_>, size: usize) -> PyResult<Vec<N
         }
         return match numbers.len() == size {
             true => Ok(numbers),
-            false => Err(PyValueError::new_err(format!("{name} changed while it was read"))),
+            false => Err(InputError::new_err(format!("{name} changed while it was read"))),
         };
     }
     match array.dtype().kind() {
         b'i' => items(&array, |mv: i64| Number(mv.into())),
         b'u' => items(&array, |mv: u64| Number(mv.into())),
-        _ => Err(PyTypeError::new_err(format!("{name} must be integers, not {}", array.dtype()))),
+        _ => {
+            Err(InputTypeError::new_err(format!("{name} must be integers, not {}", array.dtype())))
+        }
     }
 }

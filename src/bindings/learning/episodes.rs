@@ -1,7 +1,6 @@
 //! The class `Episodes`, on which `gym_env` and `vector_env` are built.
 
 use numpy::PyReadonlyArray1;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
@@ -12,7 +11,7 @@ use super::start::Start;
 use crate::batch::{Episode, Episodes, Opponent, Progress};
 use crate::bindings::arguments::{Seed, integer};
 use crate::bindings::bots::bot::BaseBot;
-use crate::bindings::errors::{describe, wrong_type};
+use crate::bindings::errors::{InputError, describe, wrong_type};
 use crate::bindings::interrupts::run_detached;
 use crate::bindings::running::Running;
 use crate::bindings::states::native::narrowest;
@@ -125,7 +124,7 @@ impl PyEpisodes {
     fn reset(&self, chosen: PyReadonlyArray1<'_, bool>, seed: Seed) -> PyResult<()> {
         let (py, chosen) = (chosen.py(), chosen.as_array().to_vec());
         if chosen.len() != self.size {
-            return Err(PyValueError::new_err(format!(
+            return Err(InputError::new_err(format!(
                 "reset_mask must have one item for each of the {} games, not {}",
                 self.size,
                 chosen.len()

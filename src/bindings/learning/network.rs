@@ -2,13 +2,12 @@
 
 use numpy::PyUntypedArray;
 use numpy::prelude::*;
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
 use super::arrays::{as_array, items, wrong_shape};
 use crate::bindings::Object;
-use crate::bindings::errors::wrong_type;
+use crate::bindings::errors::{InputTypeError, wrong_type};
 use crate::error::Number;
 use crate::search::puct::PuctSettings;
 
@@ -53,7 +52,7 @@ fn read_reals(name: &str, array: &Bound<'_, PyUntypedArray>) -> PyResult<Vec<f32
     };
     if dtype.kind() != b'f' && !can_cast()? {
         let message = format!("the network's {name} must be real numbers, not {dtype}");
-        return Err(PyTypeError::new_err(message));
+        return Err(InputTypeError::new_err(message));
     }
     items(array, |number: f32| number)
 }

@@ -2,12 +2,12 @@
 
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray3};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use super::arrays::{Observations, Output};
 use super::start::MAX_OBSERVATION_BYTES;
+use crate::bindings::errors::InputError;
 use crate::bindings::named;
 use crate::bindings::states::native::{narrowest, require_own_rules, with_game};
 use crate::bindings::states::state::BaseState;
@@ -48,7 +48,7 @@ pub fn observe_all<'py>(
         let shape = dimensions.observations(1);
         let expected = first.get_or_insert(dimensions).observations(1);
         if shape != expected {
-            return Err(PyValueError::new_err(format!(
+            return Err(InputError::new_err(format!(
                 "the states must share a board and a number of players, but the observation of \
                  states[0] has the shape {:?}, and that of states[{index}] {:?}",
                 &expected[1..],
@@ -58,7 +58,7 @@ pub fn observe_all<'py>(
         let (done, more) = (planes.len(), dimensions.observation_len());
         if done + more > MAX_OBSERVATION_BYTES {
             let message = format!("states may hold at most {index} states of this game, for 1 GB");
-            return Err(PyValueError::new_err(message));
+            return Err(InputError::new_err(message));
         }
         memory::reserve(&mut planes, more)?;
         planes.resize(done + more, 0);
@@ -69,7 +69,7 @@ pub fn observe_all<'py>(
         });
     }
     let dimensions = first.ok_or_else(|| {
-        PyValueError::new_err("states is empty, but the shape of the array needs at least one")
+        InputError::new_err("states is empty, but the shape of the array needs at least one")
     })?;
     let count = planes.len() / dimensions.observation_len();
     PyArray1::from_vec(py, planes).reshape(dimensions.observations(count))

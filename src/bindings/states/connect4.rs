@@ -2,7 +2,6 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple, PyType};
 
@@ -13,7 +12,7 @@ use super::native::{Kind, Wrapped};
 use super::spares::Spares;
 use super::spellings::{Documented, either};
 use crate::bindings::arguments::integer;
-use crate::bindings::errors::describe;
+use crate::bindings::errors::{InputError, describe};
 use crate::bindings::{Object, named, pickles};
 use crate::error::Number;
 use crate::games::drop::{Connect4, DropGame, Geometry, Rules, Standard};
@@ -82,7 +81,7 @@ impl PyConnect4 {
         if let Some((heights, given)) = heights.zip(given)
             && given != game.heights().map(Number::from)
         {
-            return Err(PyValueError::new_err(format!(
+            return Err(InputError::new_err(format!(
                 "heights must be {:?} for these bits, not {}",
                 game.heights(),
                 describe(heights)

@@ -1,12 +1,11 @@
 //! Whole boards as nested lists and numpy arrays.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyList};
 
 use crate::bindings::Object;
 use crate::bindings::arguments::integer;
-use crate::bindings::errors::wrong_type;
+use crate::bindings::errors::{InputError, wrong_type};
 use crate::games::drop::Rules;
 use crate::games::{BoardGame, Player};
 
@@ -22,9 +21,7 @@ pub fn read_side<'py, T>(
     let side: Vec<T> =
         iterator.take(LONGEST_SIDE + 1).map(|item| read(&item?)).collect::<PyResult<_>>()?;
     if side.len() > LONGEST_SIDE {
-        return Err(PyValueError::new_err(format!(
-            "{name} must have at most {LONGEST_SIDE} items"
-        )));
+        return Err(InputError::new_err(format!("{name} must have at most {LONGEST_SIDE} items")));
     }
     Ok(side)
 }

@@ -1,6 +1,6 @@
 //! The class `HexState`.
 
-use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
+use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyString, PyTuple, PyType};
 
@@ -11,7 +11,7 @@ use super::spares::Spares;
 use super::spellings::{Documented, either, init_subclass};
 use super::state::BaseState;
 use crate::bindings::arguments::{Coordinates, integer};
-use crate::bindings::errors::{InvalidMoveError, wrong_type};
+use crate::bindings::errors::{InputError, InputTypeError, InvalidMoveError, wrong_type};
 use crate::bindings::{Object, named, pickles};
 use crate::error::{MoveError, Number};
 use crate::games::hex::{AnyHex, Hex, HexBits, LargeHex, Notation};
@@ -100,7 +100,7 @@ impl<'a> Place<'a> {
                     .map(Self::At)
                     .ok_or_else(|| wrong_type("a cell", EXPECTED, one)),
             },
-            _ => Err(PyTypeError::new_err(format!("a cell must be {EXPECTED}"))),
+            _ => Err(InputTypeError::new_err(format!("a cell must be {EXPECTED}"))),
         }
     }
 
@@ -178,13 +178,13 @@ impl HexState {
             return Err(wrong_type("state", "a HexState", other));
         }
         let size = either(["size", "state"], [size, state])?
-            .ok_or_else(|| PyTypeError::new_err("HexState needs a size, or a state to copy"))?;
+            .ok_or_else(|| InputTypeError::new_err("HexState needs a size, or a state to copy"))?;
         let mut game = match size.cast::<Self>() {
             Ok(other) => other.try_borrow()?.0.clone(),
             Err(_) => LargeHex::new(integer("size", size)?, swap)?.into(),
         };
         if swap && !with_hex!(&game, game => game.swap_rule()) {
-            return Err(PyValueError::new_err("swap=True cannot change the rules of a copy"));
+            return Err(InputError::new_err("swap=True cannot change the rules of a copy"));
         }
         if let Some(notation) = notation {
             with_hex!(&mut game, game => *game = game.with_notation(notation));

@@ -1,13 +1,12 @@
 //! Moves as users give them, and as they get them.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyInt, PyString, PyTuple};
 
 use super::move_tuples::{self, CellCache};
 use crate::bindings::Object;
 use crate::bindings::arguments::{Coordinates, integer};
-use crate::bindings::errors::wrong_type;
+use crate::bindings::errors::{InputError, wrong_type};
 use crate::error::{MoveError, Number};
 use crate::games::drop::{DropGame, check_column, split_columns};
 use crate::games::hex::Hex;
@@ -80,12 +79,14 @@ fn is_separator(c: char) -> bool {
 
 /// Says which move of a sequence was refused. Users' own exceptions pass as they are.
 fn locate_error(py: Python<'_>, error: PyErr, index: usize) -> PyErr {
-    use crate::bindings::errors::{ColumnFullError, GameOverError, InvalidMoveError};
+    use crate::bindings::errors::{
+        ColumnFullError, GameOverError, InputTypeError, InvalidMoveError,
+    };
     let ours = [
         py.get_type::<InvalidMoveError>(),
         py.get_type::<ColumnFullError>(),
         py.get_type::<GameOverError>(),
-        py.get_type::<pyo3::exceptions::PyTypeError>(),
+        py.get_type::<InputTypeError>(),
     ];
     let class = error.get_type(py);
     if !ours.iter().any(|ours| ours.is(&class)) {
@@ -142,7 +143,7 @@ impl<B: CellCache> MoveConversion for Hex<B> {
     }
 
     fn read_first_column(&self, first_column: Number) -> PyResult<usize> {
-        Err(PyValueError::new_err(format!(
+        Err(InputError::new_err(format!(
             "first_column must be None in Hex, whose moves are cells, not {first_column}"
         )))
     }

@@ -1,6 +1,5 @@
 //! From a Python state to the Rust position inside it, and back.
 
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use pyo3::{PyTypeInfo, intern};
@@ -11,7 +10,7 @@ use super::game_board::{BaseGameBoard, GameBoard, GameBoardMem};
 use super::hex_state::HexState;
 use super::state::BaseState;
 use crate::bindings::Object;
-use crate::bindings::errors::wrong_type;
+use crate::bindings::errors::{InputTypeError, wrong_type};
 use crate::games::drop::DropGame;
 use crate::games::{AnyState, BoardGame};
 
@@ -184,7 +183,7 @@ pub fn require_own_rules<'py>(
     };
     match overridden_rule(ours)? {
         None => Ok(ours.clone()),
-        Some(rule) => Err(PyTypeError::new_err(format!(
+        Some(rule) => Err(InputTypeError::new_err(format!(
             "{purpose} needs linkstone's own rules, but {} overrides {rule}",
             state.get_type().name()?
         ))),

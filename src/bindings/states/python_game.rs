@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use rand::RngExt;
@@ -11,7 +10,7 @@ use rand::RngExt;
 use super::native::RULE_MEMBERS;
 use crate::bindings::Object;
 use crate::bindings::arguments::integer;
-use crate::bindings::errors::{describe, wrong_type};
+use crate::bindings::errors::{InputError, InputTypeError, describe, wrong_type};
 use crate::bindings::interrupts::Failure;
 use crate::games::{Move, Outcome, Player, Rng, State};
 
@@ -79,7 +78,7 @@ impl<'py> PythonGame<'py> {
     /// The object's own form of a move.
     pub fn move_object(&self, mv: Move) -> PyResult<&Object<'py>> {
         self.moves().get(usize::from(mv)).ok_or_else(|| {
-            PyValueError::new_err(format!(
+            InputError::new_err(format!(
                 "the same moves led to different legal_moves() at {}: a game must not depend on \
                  chance, and after() must not change the state that it is called on",
                 describe(&self.object)
@@ -102,7 +101,7 @@ impl<'py> PythonGame<'py> {
         if (1..=usize::from(Move::MAX)).contains(&moves.len()) {
             return Ok(moves);
         }
-        Err(PyValueError::new_err(format!(
+        Err(InputError::new_err(format!(
             "while is_over is false, legal_moves() must have 1 to {} moves, but {} has {}",
             Move::MAX,
             describe(&self.object),
@@ -112,7 +111,7 @@ impl<'py> PythonGame<'py> {
 
     fn try_after(&self, mv: Move) -> PyResult<Self> {
         if self.plies == MAX_PLIES {
-            return Err(PyValueError::new_err(format!(
+            return Err(InputError::new_err(format!(
                 "a game must end within {MAX_PLIES} moves, but at {} it had not",
                 describe(&self.object)
             )));
@@ -121,7 +120,7 @@ impl<'py> PythonGame<'py> {
             .object
             .call_method1(intern!(self.object.py(), "after"), (self.move_object(mv)?,))?;
         if next.is(&self.object) {
-            return Err(PyTypeError::new_err(
+            return Err(InputTypeError::new_err(
                 "after() must return a new state, not the same object",
             ));
         }

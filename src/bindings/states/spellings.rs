@@ -1,6 +1,5 @@
 //! The documented camelCase names. Members are written in snake_case and aliased here.
 
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PySuper, PyType};
 
@@ -8,6 +7,7 @@ use super::board_position::BoardPosition;
 use super::connect4::PyConnect4;
 use super::game_board::BaseGameBoard;
 use super::hex_state::HexState;
+use crate::bindings::errors::InputTypeError;
 
 /// A class that mirrors a documented API.
 pub trait Documented: pyo3::PyTypeInfo {
@@ -72,7 +72,7 @@ pub fn init_subclass<T: Documented>(
 #[inline]
 pub fn either<T>(names: [&str; 2], values: [Option<T>; 2]) -> PyResult<Option<T>> {
     match (names, values) {
-        ([ours, documented], [Some(_), Some(_)]) => Err(PyTypeError::new_err(format!(
+        ([ours, documented], [Some(_), Some(_)]) => Err(InputTypeError::new_err(format!(
             "{ours} and {documented} are one argument: give only one of them"
         ))),
         (_, [ours, documented]) => Ok(ours.or(documented)),

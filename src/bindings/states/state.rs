@@ -1,6 +1,5 @@
 //! The bot protocol, bound once for all four states.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyTuple};
 
@@ -10,7 +9,7 @@ use super::moves::MoveConversion;
 use super::native::{Kind, Wrapped, overridden_rule, with_game};
 use super::python_game::PythonGame;
 use crate::bindings::arguments::{Coordinates, Seed, integer, text};
-use crate::bindings::errors::describe;
+use crate::bindings::errors::{InputError, describe};
 use crate::bindings::{Object, display, named};
 use crate::error::Number;
 use crate::games::{BoardGame, Key, Move, Outcome, Player, State};
@@ -180,7 +179,7 @@ impl BaseState {
     ) -> PyResult<Object<'py>> {
         if copy == Some(false) {
             let message = format!("{} holds no array, so copy cannot be False", describe(slf));
-            return Err(PyValueError::new_err(message));
+            return Err(InputError::new_err(message));
         }
         let array = with_game!(slf, owned game => grid::to_array(slf.py(), &game))?;
         dtype.map_or(Ok(array.clone()), |dtype| array.call_method1("astype", (dtype,)))

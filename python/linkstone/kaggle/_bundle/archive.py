@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..._bots.sources import is_built_in, require_known
+from ..._errors import InputError
 from ..._submissions.files import FileStore, write_files
 from ..._submissions.modules import BotFile
 from ..._submissions.paths import holds_kaggle_agent, read_runnable
@@ -52,7 +53,7 @@ def read_entrant(source: str, out: Path) -> Entrant:
         files = {n: path.read_bytes() for n, path in found.files.items() if not _is_left_over(n)}
     if found.looks_like_class:
         bots = ", ".join([found.main, *found.other_files][:5])
-        raise ValueError(f"{source} holds several bots ({bots}): give the file of one")
+        raise InputError(f"{source} holds several bots ({bots}): give the file of one")
     bot = found.main
     for name in [name for name in files if name.lower() == MAIN]:  # Kaggle starts from ours.
         other = name

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ... import _native
+from ..._errors import InputError
 from ..._system.notes import PACKAGE_FOLDER
 
 KAGGLES_GLIBC = (2, 35)  # Its image is built on Colab's, which is Ubuntu 22.04.
@@ -88,8 +89,8 @@ def _for_kaggle(files: dict[str, bytes], source: str) -> Engine:
     return Engine(files, max(versions))
 
 
-def _unfit(problem: str) -> ValueError:
-    return ValueError(
+def _unfit(problem: str) -> InputError:
+    return InputError(
         f"{problem}. Kaggle runs Linux on x86-64 with glibc {_dotted(KAGGLES_GLIBC)}: "
         f"give --wheel the file {_NEEDED_WHEEL}"
     )

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ... import _native
 from ..._bots.kaggle import ACT_SECONDS, OVERAGE_SECONDS
 from ..._bots.limit import Limit
+from ..._errors import InvalidMoveError, LinkstoneError
 from ..._records.record import Record
 from ..._referee.session import Session
 from ..._submissions.files import write_files
@@ -32,7 +33,7 @@ _PAIRINGS = {
 }
 
 
-class TrialError(Exception):
+class TrialError(LinkstoneError):
     """The bundle would fail on Kaggle. The message says how."""
 
 
@@ -61,7 +62,7 @@ def try_bundle(files: dict[str, bytes], with_own_engine: bool) -> Iterator[Tried
         for title, bots in _PAIRINGS.items():
             try:
                 yield _episode(title, bots, script, folder)
-            except (TrialError, _native.InvalidMoveError) as error:
+            except (TrialError, InvalidMoveError) as error:
                 raise TrialError(f"{title}:\n{error}") from None
 
 
