@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, TypeVar
 
-from .._errors import ColumnFullError, GameOverError, InvalidMoveError
+from .._errors import ColumnFullError, GameOverError, InputError, InputTypeError, InvalidMoveError
 from .._native import GameBoard, as_int, checked_int, mirror_spellings
 from .._system.pickles import public
 from .._system.terminal import ask, printable
@@ -43,12 +43,12 @@ class Player:
         playerNumber: SupportsIndex | None = None,
     ) -> None:
         if (player_number is None) == (playerNumber is None):
-            raise TypeError("give the player's number once, as player_number or as playerNumber")
+            raise InputTypeError("give the player's number once, as player_number or as playerNumber")
         player_number = playerNumber if player_number is None else player_number
         if not isinstance(name, str):
-            raise TypeError(f"name must be a str, not {name!r}")
+            raise InputTypeError(f"name must be a str, not {name!r}")
         if not name.strip():
-            raise ValueError("A name cannot be blank.")
+            raise InputError("A name cannot be blank.")
         self._number = checked_int("player_number", player_number, 1, MAX_PLAYERS)
         self.name = name
 
@@ -124,7 +124,7 @@ class Board:
         if rows is not None and columns is not None:
             self._game_board = empty_game_board(rows, columns)
         elif rows is not None or columns is not None:
-            raise TypeError("give both rows and columns, or neither")
+            raise InputTypeError("give both rows and columns, or neither")
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -214,7 +214,7 @@ class Board:
 
     def _sized(self) -> GameBoard:
         if self._game_board is None:
-            raise ValueError(
+            raise InputError(
                 "the board has no size yet: call boardSetUp(), or make it as Board(rows, columns)"
             )
         return self._game_board
@@ -245,7 +245,7 @@ class Game:
 
     def __init__(self, players: Iterable[Player] | None = None, board: Board | None = None) -> None:
         if board is not None and not isinstance(board, Board):
-            raise TypeError(f"board must be a Board, not {board!r}")
+            raise InputTypeError(f"board must be a Board, not {board!r}")
         self.players = [] if players is None else _checked_players(players)
         self.board = Board() if board is None else board
 
@@ -268,7 +268,7 @@ class Game:
     def playerTurn(self, player: Player) -> None:
         """Ask the player for a column until the board takes their token, saying why it did not."""
         if not isinstance(player, Player):
-            raise TypeError(f"player must be a Player, not {player!r}")
+            raise InputTypeError(f"player must be a Player, not {player!r}")
         if self.board.boardFull():
             raise GameOverError("The board is full.")
         while True:
@@ -281,7 +281,7 @@ class Game:
     def printWinner(self, player: Player) -> None:
         """Announce that the player has won."""
         if not isinstance(player, Player):
-            raise TypeError(f"player must be a Player, not {player!r}")
+            raise InputTypeError(f"player must be a Player, not {player!r}")
         print(f"{printable(player.getName())} wins!")
 
     def play(self) -> Player | None:
@@ -331,7 +331,7 @@ def _symbol(token: SupportsIndex | str) -> str:
     if not isinstance(token, str):
         return str(checked_int("token", token, 1, MAX_PLAYERS))
     if token not in TOKENS:
-        raise ValueError(f"token must be a player's number, 1 to {MAX_PLAYERS}, not {token!r}")
+        raise InputError(f"token must be a player's number, 1 to {MAX_PLAYERS}, not {token!r}")
     return token
 
 
@@ -339,14 +339,14 @@ def _whole_number(answer: str) -> int:
     try:
         return int(answer)
     except ValueError:
-        raise ValueError(f"{answer!r} is not a whole number.") from None
+        raise InputError(f"{answer!r} is not a whole number.") from None
 
 
 def _ask_how_many(what: str, low: int, high: int) -> int:
     def within_limits(answer: str) -> int:
         number = _whole_number(answer)
         if not low <= number <= high:
-            raise ValueError(f"The number of {what} must be from {low} to {high}, not {number}.")
+            raise InputError(f"The number of {what} must be from {low} to {high}, not {number}.")
         return number
 
     return ask(f"How many {what} ({low} to {high})? ", within_limits)
@@ -365,11 +365,11 @@ def _ask_players() -> list[Player]:
 
 def _checked_players(players: Iterable[Player]) -> list[Player]:
     if not isinstance(players, Iterable):
-        raise TypeError(f"players must be a list of Player objects, not {players!r}")
+        raise InputTypeError(f"players must be a list of Player objects, not {players!r}")
     checked: list[Player] = []
     for player in players:
         if not isinstance(player, Player):
-            raise TypeError(f"players must be Player objects, not {player!r}")
+            raise InputTypeError(f"players must be Player objects, not {player!r}")
         checked.append(_checked_newcomer(player, checked))
     checked_int("the number of players", len(checked), MIN_PLAYERS, MAX_PLAYERS)
     return checked
@@ -381,7 +381,7 @@ def _checked_newcomer(newcomer: Player, others: list[Player]) -> Player:
 
     for other in others:
         if plain_name(other) == plain_name(newcomer):
-            raise ValueError(f"The name {other.getName()!r} is already taken.")
+            raise InputError(f"The name {other.getName()!r} is already taken.")
         if other.getNumber() == newcomer.getNumber():
-            raise ValueError(f"The number {other.getNumber()} is already taken.")
+            raise InputError(f"The number {other.getNumber()} is already taken.")
     return newcomer
