@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["platform_skips"]
+pytest_plugins = ["platform_skips", "required_peers"]
 
 settings.register_profile(
     "seeded",
