@@ -57,12 +57,13 @@ wheel-pyodide:
 	PYTHON=$(PYTHON) PROFILE=release DIST=dist platforms/pyodide build
 
 # The manual, a front page and JupyterLite, as static files. NOTEBOOKS is a folder to serve in place
-# of the course.
-site: docs wheel-pyodide target/site/.tools
+# of the course. The manual comes last, since it links to the other two only if they are there.
+site: .venv/.dev build wheel-pyodide target/site/.tools
 	rm -rf target/site/course
 	$(BIN)/linkstone course target/site/course >/dev/null
 	target/site/bin/python web/build.py "$$(ls -t dist/*_wasm32.whl | head -1)" \
 		"$(or $(NOTEBOOKS),target/site/course)" site
+	$(BIN)/mkdocs build
 
 test-site: site
 	$(BIN)/pytest -m slow --timeout 0 tests/site/test_site_in_browser.py

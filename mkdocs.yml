@@ -4,7 +4,7 @@ strict: true
 site_dir: site/manual # `make site` builds the rest of site/.
 use_directory_urls: false # So that index.html opens without a server.
 exclude_docs: hooks/
-hooks: [docs/hooks/outside_files.py]
+hooks: [docs/hooks/outside_files.py, docs/hooks/commands.py, docs/hooks/way_back.py]
 
 validation:
   omitted_files: warn
@@ -15,57 +15,42 @@ validation:
 nav:
   - Home: index.md
   - Installing: install.md
+  - The documented classes: documented-classes.md
   - For students:
-      - "Tutorial: your first bot": first-bot.md
+      - Your first bot: first-bot.md
+      - Bots and games: bots.md
       - The course: course.md
-      - Writing bots: bots.md
-      - Games, matches and ratings: games.md
-      - Solving and reviewing: solving.md
-      - Notebooks: notebooks.md
-      - Checking a search: checks.md
-      - Hex: hex.md
   - For teachers:
-      - "Tutorial: your first assignment": first-assignment.md
+      - Your first assignment: first-assignment.md
       - Grading: grading.md
-      - Reading a class: classes.md
       - Tournaments: tournaments.md
-      - Your course's own interface: adapters.md
-      - One link for a class: site.md
   - For bot writers:
-      - "Tutorial: improving a bot": improving.md
-      - What the engine sees in Hex: hex-analysis.md
-      - Kaggle's ConnectX: kaggle.md
+      - Solving and improving: solving.md
       - Reinforcement learning: rl.md
-  - Reference:
-      - The documented states: states.md
-      - Four in a row: four-in-a-row.md
-      - The command line: command-line.md
+      - Kaggle's ConnectX: kaggle.md
+  - Looking up:
+      - Reference: reference.md
       - Files, links and GTP: formats.md
       - Limits: limits.md
-      - API reference: reference.md
-  - Internals:
       - Benchmarks: benchmarks.md
-      - The Connect Four engine: connect-four-engine.md
-      - The Hex engine: hex-engine.md
-      - The network: network.md
-      - Architecture: architecture.md
+      - Changelog: CHANGELOG.md
+  - For contributors:
+      - Internals: internals.md
       - Contributing: contributing.md
 
 theme:
   name: material
-  font: false
+  custom_dir: docs/hooks/theme
+  font: false # Fonts, like Mermaid diagrams, would come from another host.
   features: [content.code.copy, navigation.sections, toc.follow]
 
 extra_css: [style.css]
 
 markdown_extensions:
   - toc: { permalink: true, toc_depth: 3 }
+  - attr_list
   - pymdownx.highlight
-  - pymdownx.superfences:
-      custom_fences:
-        - name: mermaid
-          class: mermaid
-          format: !!python/name:pymdownx.superfences.fence_code_format
+  - pymdownx.superfences
 
 plugins:
   - search

@@ -1,4 +1,11 @@
-"""The errors and length of `compare`, and the speed of its parts: `python benches/compare.py`."""
+"""The errors and length of `compare`, and the speed of its parts: `python benches/compare.py`.
+
+`errors` runs the test 2,000 times for each row, on results that are drawn from a true gain and a
+share of draws. The test of fixed length has the same two error rates of 5%, and is told the
+variance beforehand. Midway between the bounds neither verdict is wrong, and stopping saves least.
+When nearly all games are drawn the runs are short, and the test errs less than it may, at a cost
+in games. `openings` gives processor time.
+"""
 
 from __future__ import annotations
 

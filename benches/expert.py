@@ -4,6 +4,8 @@
 
 It meets open_spiel's MCTS, which gets ten times the time, and our textbook bots at equal time.
 MATCH picks rows of the table, counted from 0.
+
+Games start from random openings of two moves, from both seats. open_spiel has its solver on.
 """
 
 from __future__ import annotations

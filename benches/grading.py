@@ -2,6 +2,8 @@
 
 `rubric` marks classes by the default rubric. `layouts` sets a short rubric to 150 and to 1,500
 students in each layout. `memory` watches the teacher's process over submissions made to strain it.
+A quick bot wins or blocks where it can. For `rubric`, one in ten is a notebook and one in ten a
+zip, and the time covers the whole command.
 """
 
 from __future__ import annotations

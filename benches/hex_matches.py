@@ -6,6 +6,11 @@
 
 MoHex gets as much time as we do, and open_spiel ten times as much. HexHex does not search.
 Each first move is played from both sides, with no swap.
+
+The first moves are the 50 distinct ones farthest from the centre. Each core plays one game at a
+time, times are means by the wall clock, and intervals are Wilson's. An expert moves at once in a
+proved position, which lowers its mean. MoHex is 2.0, from benzene-vanilla-cmake at commit f888938.
+It raises any time limit to one second, so build it with that floor lifted.
 """
 
 from __future__ import annotations

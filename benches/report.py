@@ -1,4 +1,8 @@
-"""How long the report of 200 bots takes to write and to open: `python benches/report.py`."""
+"""How long the report of 200 bots takes to write and to open: `python benches/report.py`.
+
+Its 39,800 games are made up. Opening ends when headless Chromium has drawn the first replay, and
+its time is the median of three.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,15 @@
-"""Batches, environments, Kaggle agents and self-play beside their peers, on one thread."""
+"""Batches, environments, Kaggle agents and self-play beside their peers, on one thread.
+
+Every step makes observations and masks. The rows of docs/benchmarks.md have their moves given.
+
+- pgx does one compiled call a step, which also restarts finished games. It draws one random number
+  a game, and restarts from a stored state, where its own examples do more work.
+- `aec_env` and `connect_four_v3` run the same loop of `agent_iter`, `last` and `step`.
+- The Kaggle agents choose a random open column. `match` plays 100 games a call, ratings included.
+- `SelfPlay` has its defaults and a network that returns two fixed arrays, and its time includes the
+  training arrays. open_spiel's Python `MCTSBot` runs PUCT with the same simulations and with noise,
+  once with its usual random rollout, and once with an evaluator that does no work either.
+"""
 
 from __future__ import annotations
 

@@ -5,6 +5,12 @@
 Each PATH is a program that you built around that solver, with one thread and no book. It reads
 lines. To `clear` it empties its table and prints a line. To a position, as run-together columns
 from 1, it prints the score and the seconds that the solver took, so the pipe costs it nothing.
+
+Build both with `-O3 -march=native -flto`, and give Steininger's huge pages and a table of 64 MB, as
+ours has. `Solver.score` and bitbully's `mtdf` are timed through Python. A set has 1,000 positions,
+through which the table is kept. With no book, L1_R2 has only 100 and L1_R3 only 10 (30 for two
+threads), and the table is emptied before each, off the clock. A set that takes under a second is
+run five times, and the best counts.
 """
 
 from __future__ import annotations

@@ -5,6 +5,8 @@
 PROGRAMS is a folder with a program for each board, named by rows and columns: `c4-5x9`, `c4-7x6`
 and `c4-5x8`. Each is Steininger's solver with one thread and a 64 MB table, wrapped as `solver.py`
 says, and prints the CPU time of its process. DATA is his folder `tst/data`.
+
+Both solvers keep their tables through a set, and every score is checked.
 """
 
 from __future__ import annotations

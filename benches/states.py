@@ -1,4 +1,11 @@
-"""The states and the textbook bots beside open_spiel, on one thread."""
+"""The states and the textbook bots beside open_spiel, on one thread.
+
+A random game calls `is_over`, `legal_moves`, `random.choice` and `after` for each move, and
+`random.choice` is most of our time. open_spiel moves in place, its fastest way. The tree walk
+recurses to depth 6, with `after` against open_spiel's `child`. MCTS runs 10,000 simulations from
+the empty board, with one playout each. Alpha-beta searches to depth 6 with an `evaluate` that
+returns 0.
+"""
 
 from __future__ import annotations
 

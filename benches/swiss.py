@@ -1,4 +1,9 @@
-"""How well a Swiss tournament ranks a class, by simulation: `python benches/swiss.py`."""
+"""How well a Swiss tournament ranks a class, by simulation: `python benches/swiss.py`.
+
+A class has 150 bots, whose strengths have a standard deviation of 300 Elo and draw each game's
+winner. A round is two games. The figure is Spearman's correlation of the final ratings with the
+true strengths, as the mean of 100 classes.
+"""
 
 from __future__ import annotations
 

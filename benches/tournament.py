@@ -1,4 +1,10 @@
-"""What a tournament costs beside the bots' own thinking: `python benches/tournament.py`."""
+"""What a tournament costs beside the bots' own thinking: `python benches/tournament.py`.
+
+There is a worker for each core, and a trivial bot is a file that plays Connect Four at random. A
+time covers the whole call, the log and the report included. For the referee's cost, one worker
+plays 60 full games of 19×19 Hex. The time of 60 games of one move is subtracted, and so is that of
+the same games in `match`. That figure is the median of three runs.
+"""
 
 from __future__ import annotations
 

@@ -8,6 +8,8 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib import metadata
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import linkstone
@@ -49,6 +51,53 @@ def run_page(page):
 def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_page(page)
+
+
+def paste_into_python(code, folder):
+    """Return what the interactive prompt prints. It ends a block at a blank line."""
+    done = subprocess.run(
+        [sys.executable, "-X", "utf8", "-i"],
+        input=code,
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert "Error" not in done.stderr
+    assert "Warning" not in done.stderr
+    return done.stdout
+
+
+@pytest.mark.needs_processes
+def test_the_first_bot_runs_as_pasted(tmp_path):
+    _, _, first_bot = blocks(ROOT / "README.md")[0]
+    printed = paste_into_python(first_bot, tmp_path)
+    assert "easy" in printed
+    assert "expert" in printed
+
+
+def test_the_description_for_an_index_has_the_first_bot_and_no_link_or_picture():
+    description = metadata.metadata("linkstone").json["description"].replace("\r\n", "\n")
+    assert [match[2] for match in BLOCK.finditer(description)] == [blocks(ROOT / "README.md")[0][2]]
+    assert re.findall(r"\][(\[:]|<\w|://", BLOCK.sub("", description)) == []
+
+
+def test_nothing_advises_installing_our_name_from_an_index():
+    """The name on PyPI is not ours. A wheel's file, or `linkstone @ URL`, is fine."""
+    advice = re.compile(r"""pip3?[ .]install[ (]+(?:-\S+ +)*\\?["']?linkstone(?![-\w]|\S* @ )""")
+    folders = [ROOT / name for name in ("docs", "examples", "python", "src", "web")]
+    files = [*ROOT.glob("*.md"), *(file for folder in folders for file in folder.rglob("*"))]
+    sources = {".md", ".py", ".pyi", ".ipynb", ".rs", ".html", ".js"}
+    texts = {file: file.read_text(encoding="utf-8") for file in files if file.suffix in sources}
+    assert [file for file, text in texts.items() if advice.search(text)] == []
+
+
+def test_the_class_diagram_shows_members_that_exist():
+    player = linkstone.Player("Ada", 1)
+    diagram = ElementTree.parse(ROOT / "docs" / "images" / "four-in-a-row.svg")
+    for example in player, linkstone.Board(4, 4), linkstone.Game():
+        name = type(example).__name__
+        members = re.findall(r"\+(\w+)", " ".join(diagram.find(f"*[@id='{name}']").itertext()))
+        assert [member for member in members if not hasattr(example, member)] == [name]
 
 
 def test_the_teachers_tutorial_ends_in_a_gradebook_and_a_report(tmp_path):
