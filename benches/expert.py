@@ -35,7 +35,7 @@ def play_games(board: str, opponent: str, games: int, seed: int) -> list[Record]
         AlphaBetaBot(seconds=SECONDS),
     ]
     players = {"expert": ExpertBot(SECONDS, seed=seed), "other": bots[OPPONENTS.index(opponent)]}
-    return list(match(GameBoard(*size), players, games=games, seed=seed).records)
+    return list(match(GameBoard(*size), players, games, opening_plies=2, seed=seed).records)
 
 
 def median_ms(records: list[Record], name: str) -> str:

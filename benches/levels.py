@@ -57,7 +57,9 @@ class Step:
 
 def play_step(start: Board, name: str, opponent: Rating, options: argparse.Namespace) -> Step:
     bots = {"new": name, "rated": opponent.name}
-    records = match(start, bots, options.games, seed=options.seed, workers=options.workers).records
+    records = match(
+        start, bots, options.games, opening_plies=2, seed=options.seed, workers=options.workers
+    ).records
     points = sum(points_of(record, "new") for record in records)
     times = [seconds for record in records for seconds in thinking_times(record, "new")]
     return Step(name, opponent, points, len(records), statistics.mean(times))
