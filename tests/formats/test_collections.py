@@ -103,6 +103,33 @@ def test_links_one_game_and_none(written):
     assert load_all(written("\n")) == []
 
 
+def test_a_repeated_link_is_another_game(written):
+    first, second = (
+        f"http://www.trmph.com/hex/board#3,{m}" for m in ("b1a1b2a2b3", "a1a2b1b2c1c2")
+    )
+    for between in ("\n", "\r\n", " ", "\nThe next game: "):
+        records = load_all(written(between.join([first, second, first, first])))
+        assert [record.won_by for record in records] == [1, 2, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[{0}]({0})",
+        '<a href="{0}" target="_blank">{0}</a>',
+        "{0} <{0}>",
+        "[DEFAULT]\r\nBASEURL={0}\r\n[InternetShortcut]\r\nURL={0}",
+    ],
+)
+def test_a_link_that_is_its_own_label_is_one_game(written, text):
+    assert len(load_all(written(f"{text}\n".format(HEXWORLD + "3,a1") * 2))) == 2
+
+
+def test_a_damaged_link_in_a_list_is_not_passed_over(written):
+    with pytest.raises(ValueError, match=r"game 2 \(line 2\): .*holds no Hex game"):
+        load_all(written(f"{HEXWORLD}3,a1\n{HEXWORLD}3a1b2\n{HEXWORLD}3,b1"))
+
+
 def test_load_points_to_load_all(written):
     for content in ("\n".join(ARCHIVE), ARCHIVE[0] * 100_000):
         with pytest.raises(ValueError, match="load_all"):

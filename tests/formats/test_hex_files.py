@@ -94,36 +94,36 @@ def test_public_games_survive_resaving(public_games, read, tmp_path):
 @pytest.mark.parametrize(
     ("sgf", "moves", "players"),
     [
-        ("(;B[a1];W[K11];B[i9])", "a11 k1 i3", ("Player 1", "Player 2")),
+        ("(;B[a1];W[K11];B[i9])", "a1 k11 i9", ("Player 1", "Player 2")),
         (
             "(;SZ[3:3]PB[a]PW[b];C[x\\]];BL[9]B[ a1 ](;W[b1](;B[c1])(;B[c2]))(;W[c3]))",
-            "a3 b3 c3",
+            "a1 b1 c1",
             "ab",
         ),
-        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap-pieces];B[b1])", "b3 swap b3", "ab"),
-        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap];B[b1])", "b3 swap b3", "ab"),
-        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap-pieces])", "b3 swap", "ab"),
-        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap-pieces];W[a1])", "b3 a3", "ba"),
-        ("(;SZ[3]PB[a]PW[b];B[b1];W[SWAP-SIDES];W[a1])", "b3 a3", "ba"),
-        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap])", "b3", "ba"),
-        ("(;SZ[3]PB[a]PW[b];B[b1];W[pass];B[])", "b3", "ab"),
-        ("(;GM[11]SZ[3]PB[a]PW[b];B[ba];W[ac])", "b3 a1", "ab"),
+        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap-pieces];B[b1])", "b1 swap b1", "ab"),
+        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap];B[b1])", "b1 swap b1", "ab"),
+        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap-pieces])", "b1 swap", "ab"),
+        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap-pieces];W[a1])", "b1 a1", "ba"),
+        ("(;SZ[3]PB[a]PW[b];B[b1];W[SWAP-SIDES];W[a1])", "b1 a1", "ba"),
+        ("(;SZ[3]PB[a]PW[b];B[b1];W[swap])", "b1", "ba"),
+        ("(;SZ[3]PB[a]PW[b];B[b1];W[pass];B[])", "b1", "ab"),
+        ("(;GM[11]SZ[3]PB[a]PW[b];B[ba];W[ac])", "b1 a3", "ab"),
         ("(;SZ[3]PB[Zo\xeb]PW[x\\]\\\\\ny])", "", ("Zo\xeb", "x]\\ y")),
         (b"(;CA[ISO-8859-1]SZ[3]PB[Zo\xeb])", "", ("Zo\xeb", "Player 2")),
-        (LITTLE_GOLEM + ";W[ad];B[swap];W[eb];B[bc])", "a2 swap e4 b3", ("a\\b", "c;]")),
+        (LITTLE_GOLEM + ";W[ad];B[swap];W[eb];B[bc])", "a4 swap e2 b3", ("a\\b", "c;]")),
         (LITTLE_GOLEM + ")", "", ("a\\b", "c;]")),
         (
             "(;GM[11]PB[SO[littlegolem]PW[\\]SO[littlegolem\\\\])",
             "",
             ("SO[littlegolem", "]SO[littlegolem\\"),
         ),
-        ("(;FF[4]SZ[5]PB[a]PW[b];W[ad];B[swap])", "a2 swap", "ab"),
+        ("(;FF[4]SZ[5]PB[a]PW[b];W[ad];B[swap])", "a4 swap", "ab"),
         (LITTLE_GOLEM + ";W[resign])", "", ("a\\b", "c;]")),
-        (b"(;FF[4]GM[11]SZ[5]PB[Ren\xe9]PW[Bo];B[b1])", "b5", ("Ren\xe9", "Bo")),
-        ("(;AP[HexGui:0.9.GIT]SZ[3]PB[a]PW[b];B[b1];W[swap-pieces])", "b3", "ba"),
-        ("(;AP[HexGui:0.10.GIT]SZ[3]PB[a]PW[b];B[b1];W[swap-pieces])", "b3 swap", "ab"),
-        ("(;SZ[3]PB[a]PW[b];B[b1];W[pass];B[pass];W[a1])", "b3 a3", "ab"),
-        ("(;SZ[2]PB[a]PW[b];B[a1];W[b1];B[a2];W[b2])", "a2 b2 a1", "ab"),
+        (b"(;FF[4]GM[11]SZ[5]PB[Ren\xe9]PW[Bo];B[b1])", "b1", ("Ren\xe9", "Bo")),
+        ("(;AP[HexGui:0.9.GIT]SZ[3]PB[a]PW[b];B[b1];W[swap-pieces])", "b1", "ba"),
+        ("(;AP[HexGui:0.10.GIT]SZ[3]PB[a]PW[b];B[b1];W[swap-pieces])", "b1 swap", "ab"),
+        ("(;SZ[3]PB[a]PW[b];B[b1];W[pass];B[pass];W[a1])", "b1 a1", "ab"),
+        ("(;SZ[2]PB[a]PW[b];B[a1];W[b1];B[a2];W[b2])", "a1 b1 a2", "ab"),
     ],
 )
 def test_moves_and_players(read, sgf, moves, players):
@@ -136,12 +136,12 @@ def test_moves_and_players(read, sgf, moves, players):
     ("body", "start", "to_move", "moves"),
     [
         (";AB[a1][b2]AW[c1]PL[B]", {"a1": "B", "b2": "B", "c1": "W"}, 1, ""),
-        ("AB[a1];W[b1]", {"a1": "B"}, 2, "b3"),
-        ("AB[a1];B[b1]", {"a1": "B"}, 1, "b3"),
-        (";B[a1];W[b1];AE[a1]AB[c1];W[a1]", {"b1": "W", "c1": "B"}, 2, "a3"),
-        (";W[a1];B[b1]", {}, 2, "a3 b3"),
+        ("AB[a1];W[b1]", {"a1": "B"}, 2, "b1"),
+        ("AB[a1];B[b1]", {"a1": "B"}, 1, "b1"),
+        (";B[a1];W[b1];AE[a1]AB[c1];W[a1]", {"b1": "W", "c1": "B"}, 2, "a1"),
+        (";W[a1];B[b1]", {}, 2, "a1 b1"),
         (";B[a1];B[b1];W[c1]", {"a1": "B", "b1": "B", "c1": "W"}, 1, ""),
-        (";B[a1];W[pass];B[b1];W[c1]", {"a1": "B"}, 1, "b3 c3"),
+        (";B[a1];W[pass];B[b1];W[c1]", {"a1": "B"}, 1, "b1 c1"),
         (";B[a1];W[pass];B[b1];B[c1]", {"a1": "B", "b1": "B", "c1": "B"}, 2, ""),
         (";B[a1];B[b1];PL[B]", {"a1": "B", "b1": "B"}, 1, ""),
     ],
@@ -225,7 +225,7 @@ def test_faults_name_the_cause_and_the_place(read, sgf, message):
 
 
 def test_deep_nesting_overflows_no_stack(read):
-    assert names(read("(;SZ[3]" + "(;" * 50_000 + "B[a1]" + ")" * 50_001)) == "a3"
+    assert names(read("(;SZ[3]" + "(;" * 50_000 + "B[a1]" + ")" * 50_001)) == "a1"
 
 
 @settings(max_examples=300)
@@ -288,14 +288,14 @@ def test_saved_sgf_reads_back_the_same(size, tmp_path):
 @pytest.mark.parametrize(
     ("link", "size", "moves", "won_by", "reason"),
     [
-        (HEXWORLD + "11r9c1,b4:sh4g8,i8", 11, "b8 swap h8 g4", None, "unfinished"),
-        (HEXWORLD + "5x5c1n,a1:Sb2:rw", 5, "a5 b4", 1, "resignation"),
-        (HEXWORLD + "5,a1%3AsB2:fb", 5, "a5 swap b4", 2, "forfeit"),
-        (HEXWORLD + "5,a1:pb1c1", 5, "b5 c5", None, "unfinished"),
+        (HEXWORLD + "11r9c1,b4:sh4g8,i8", 11, "b4 swap h4 g8", None, "unfinished"),
+        (HEXWORLD + "5x5c1n,a1:Sb2:rw", 5, "a1 b2", 1, "resignation"),
+        (HEXWORLD + "5,a1%3AsB2:fb", 5, "a1 swap b2", 2, "forfeit"),
+        (HEXWORLD + "5,a1:pb1c1", 5, "b1 c1", None, "unfinished"),
         (HEXWORLD + "13c1", 13, "", None, "unfinished"),
-        (HEXWORLD + "r9c1,a1", 11, "a11", None, "unfinished"),
-        (" hexworld.org/board/#2,a1b1a2:p\n", 2, "a2 b2 a1", 1, "win"),
-        ("http://www.trmph.com/hex/board#13,a1b12c3", 13, "a13 b2 c11", None, "unfinished"),
+        (HEXWORLD + "r9c1,a1", 11, "a1", None, "unfinished"),
+        (" hexworld.org/board/#2,a1b1a2:p\n", 2, "a1 b1 a2", 1, "win"),
+        ("http://www.trmph.com/hex/board#13,a1b12c3", 13, "a1 b12 c3", None, "unfinished"),
     ],
 )
 def test_links(link, size, moves, won_by, reason, read):
@@ -315,7 +315,7 @@ def test_links(link, size, moves, won_by, reason, read):
     ],
 )
 def test_a_link_among_other_text(text, read):
-    assert names(read(text.format(HEXWORLD + "5,a1:sb2"))) == "a5 swap b4"
+    assert names(read(text.format(HEXWORLD + "5,a1:sb2"))) == "a1 swap b2"
 
 
 @pytest.mark.parametrize(

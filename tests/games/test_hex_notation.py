@@ -118,14 +118,19 @@ def test_the_pinned_samples():
 
 
 def test_loading(tmp_path):
-    record = load(LINK, notation="standard")
-    assert record == load(LINK)
+    record, upward = load(LINK), load(LINK, notation="upward")
+    assert record == upward
+    assert [*map(upward.final.move_name, upward.moves)] == ["b3", "swap", "b2", "c3", "a1"]
     assert [*map(record.final.move_name, record.moves)] == ["b1", "swap", "b2", "c1", "a3"]
     record.save(tmp_path / "standard.sgf")
-    load(LINK).save(tmp_path / "upward.sgf")
+    upward.save(tmp_path / "upward.sgf")
     assert (tmp_path / "standard.sgf").read_bytes() == (tmp_path / "upward.sgf").read_bytes()
-    assert load_all(tmp_path / "upward.sgf", notation="standard")[0].start.notation == "standard"
+    assert load_all(tmp_path / "upward.sgf")[0].start.notation == "standard"
     assert load(FIXTURES / "record-v1-connect4.json", notation="standard").start == Connect4()
+
+
+def run(arguments, typed=""):
+    return CliRunner().invoke(app, arguments.split(), input=typed, catch_exceptions=False)
 
 
 def rows_from_the_top(svg):
@@ -165,14 +170,32 @@ def test_a_tournament(tmp_path):
 
 @pytest.mark.usefixtures("in_an_empty_folder")
 def test_the_command_line():
-    def run(arguments, typed=""):
-        return CliRunner().invoke(app, arguments.split(), input=typed, catch_exceptions=False)
-
     top_row = " 1 * - - 1\n"
     assert top_row in run("solve a1 --size 3 --notation standard").output
     played = run("play human human --size 3 --notation standard", "a1\n").output
     assert top_row in played
     assert "a1 to c3" in played
-    assert re.search(r"0 +Player 1 +b1", run(f"review {LINK} --notation standard").output)
+    assert re.search(r"0 +Player 1 +b1", run(f"review {LINK}").output)
+    assert re.search(r"0 +Player 1 +b3", run(f"review {LINK} --notation upward").output)
     assert run("solve --size 3 --notation top").exit_code == 2
     assert "--game hex" in run("solve --game connect4 --notation standard").stderr
+
+
+@pytest.mark.usefixtures("in_an_empty_folder")
+@pytest.mark.parametrize("moves", ["a1", "b2 a1", "b1 swap", "a1 a2 b2 b1 c3 c2"])
+def test_solve_asks_which_names_are_meant(moves):
+    Path("positions.txt").write_text(f"b2\n{moves}\n")
+    for given in (moves, "positions.txt"):
+        result = run(f"solve {given} --size 3 --swap")
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert re.search("--notation standard .* --notation upward", result.stderr)
+        assert run(f"solve {given} --size 3 --swap --notation standard").exit_code == 0
+
+
+def test_solve_does_not_ask_where_both_namings_give_one_game():
+    assert run("solve a2 b2 --size 3").exit_code == 0
+    assert "the cells are a1 to c3" in run("solve a1 d4 --size 3").stderr
+    result = run("solve --size 4")
+    assert re.findall(r"(\w+) +1 +win", result.stdout) == ["a1", "b2", "c3", "d4"]
+    assert result.stderr.endswith("as on Hex sites, the moves that win are: a4 b3 c2 d1\n")
+    assert run("solve --size 4 --notation upward").stderr == ""

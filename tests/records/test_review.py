@@ -9,6 +9,8 @@ from linkstone import (
     MctsBot,
     Record,
     analyze,
+    load_all,
+    match,
     play,
     review,
 )
@@ -99,13 +101,28 @@ def test_a_game_without_moves_and_a_pickled_review():
     assert pickle.loads(pickle.dumps(reviewed)) == reviewed
 
 
-@pytest.mark.parametrize(("plies", "random"), [(0, 0), (2, 2), ("two", 0)])
-def test_no_player_is_blamed_for_a_random_opening(plies, random):
-    record = Record(Connect4(), [0, 0, 3], ["Ada", "Bo"], info={"opening_plies": plies})
-    reviewed = review(record)
-    assert reviewed.mistakes[0] == 0
-    assert str(reviewed).count("Random opening") == random
-    assert ("Ada played 0" in reviewed._repr_svg_()) == (random == 0)
+@pytest.mark.parametrize(("plies", "dealt"), [(0, 0), (2, 2), ("two", 0), (9, 4)])
+def test_the_moves_of_an_opening_are_not_judged(plies, dealt):
+    moves = [0, 0, 0, 6]
+    whole = review(Record(Connect4(), moves))
+    reviewed = review(Record(Connect4(), moves, ["Ada", "Bo"], info={"opening_plies": plies}))
+    assert whole.mistakes[0] == 0
+    assert reviewed.mistakes == [index for index in whole.mistakes if index >= dealt]
+    assert reviewed.moves[dealt:] == whole.moves[dealt:]
+    assert [move.value for move in reviewed.moves] == [move.value for move in whole.moves]
+    assert all(move.best == move.move and not move.is_mistake for move in reviewed.moves[:dealt])
+    assert str(reviewed).count("Opening") == dealt
+    assert ("moves[0]" in reviewed._repr_svg_()) == (dealt == 0)
+
+
+@pytest.mark.parametrize("name", ["games.jsonl", "games.sgf"])
+def test_a_matchs_opening_is_not_judged_after_it_is_saved(name, tmp_path):
+    match(HexState(3), ["random", "easy"], 2, openings=["a3 c1"]).save(tmp_path / name)
+    for record in load_all(tmp_path / name):
+        assert 0 in review(Record(record.start, record.moves), AMPLE).mistakes
+        reviewed = review(record, AMPLE)
+        assert not {0, 1} & {*reviewed.mistakes}
+        assert "Random" not in str(reviewed)
 
 
 def test_bad_arguments():

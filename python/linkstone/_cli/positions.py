@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
+from .._errors import InputError, InputTypeError
 from .._formats.entries import read_file
 from .._games import game_of, state_from_data, state_to_data, title_of
+from .._games.standard_hex import namings_differ
 from .._native import BaseState
 
 _MAX_FILE_MB = 20
@@ -55,36 +56,51 @@ class Position:
         return None if self.expected in (None, score) else fault
 
 
-def parse_position(start: BaseState, moves: str, first_column: int | None) -> BaseState:
-    """Return the state after these moves. An error speaks of options, not of arguments."""
-    try:
-        return start.after_moves(moves, first_column)
-    except ValueError as error:
-        raise InputError(str(error).replace("first_column=", "--first-column ")) from None
+@dataclass(frozen=True, slots=True)
+class MoveReader:
+    """The empty board, and what the user has said of how their moves are written."""
+
+    start: BaseState
+    first_column: int | None
+    knows_notation: bool
+
+    def position(self, moves: str) -> BaseState:
+        """Return the state after these moves. An error speaks of options, not of arguments."""
+        if not self.knows_notation and namings_differ(self.start, moves):
+            raise InputError(
+                "these moves are another game in each naming of the cells: give "
+                "--notation standard if row 1 is at the top, as on Hex sites and in HexGui, or "
+                "--notation upward if it is at the bottom, as in a plain HexState"
+            )
+        try:
+            return self.start.after_moves(moves, self.first_column)
+        except InputError as error:
+            raise InputError(str(error).replace("first_column=", "--first-column ")) from None
 
 
-def read_positions(path: Path, start: BaseState, first_column: int | None) -> list[Position]:
+def read_positions(path: Path, reader: MoveReader) -> list[Position]:
     """Return a file's positions, all checked, so that no fault turns up after an hour's work."""
     data = read_file(path, _MAX_FILE_MB)
     if b"\0" in data:  # As in the UTF-16 that PowerShell writes.
         raise InputError(f"{path} is not plain text: save it as UTF-8")
     lines = data.decode("utf-8-sig", errors="replace").splitlines()
-    rows, read = _rows_and_reader(lines, start, first_column)
+    rows, read = _rows_and_reader(lines, reader)
     if not rows:
         raise InputError(f"{path} holds no positions: it needs the moves of one on each line")
     positions = []
     for number, row in rows:
         try:
             positions.append(read(number, row))
-        except (TypeError, ValueError) as error:
+        except (InputError, InputTypeError) as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     return positions
 
 
 def _rows_and_reader(
-    lines: list[str], start: BaseState, first_column: int | None
+    lines: list[str], reader: MoveReader
 ) -> tuple[_Rows, Callable[[int, str], Position]]:
     """Tell the format, and return the lines that hold positions, and what reads one."""
+    start = reader.start
     stripped = [(number, line.strip()) for number, line in enumerate(lines, 1)]
     if rows := _after_titles(stripped, lambda line: line.startswith("{")):
         rows = [(number, row) for number, row in rows if not row.startswith("#")]
@@ -102,7 +118,7 @@ def _rows_and_reader(
     def from_moves(number: int, row: str) -> Position:
         scored = _SCORED.fullmatch(row) if has_scores else None
         moves, score = (scored[1], int(scored[2])) if scored else (row, None)
-        return Position(number, parse_position(start, moves, first_column), score, moves)
+        return Position(number, reader.position(moves), score, moves)
 
     return rows, from_moves
 

@@ -10,7 +10,6 @@ import typer
 from .._formats.loading import load
 from .._formats.saving import check_review_file
 from .._records import review as _review
-from .options import Notation
 
 
 def review(
@@ -25,7 +24,14 @@ def review(
         Path | None,
         typer.Option(metavar="FILE", help="Also save the review: an .html page, or for Hex .sgf."),
     ] = None,
-    notation: Notation = None,
+    notation: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Hex: standard counts rows from the top, and upward from the bottom. "
+            "[default: the names in the file or link]",
+        ),
+    ] = None,
 ) -> None:
     """Show each move of a game beside the best one, and mark the mistakes."""
     game = load(record, notation=notation)

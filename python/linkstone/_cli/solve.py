@@ -11,12 +11,12 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from .._native import BaseState, Solution, Solver, checked_seconds
+from .._native import BaseState, HexState, Solution, Solver, checked_seconds
 from .._system.progress import progress_bar
 from .board import draw, token
 from .errors import fail
 from .options import GameOptions, with_game_options
-from .positions import Position, parse_position, read_positions
+from .positions import MoveReader, Position, read_positions
 
 _PATIENCE_SECONDS = 10.0
 _STILL_SOLVING = "Still solving. A large board may never finish: press Ctrl-C, or give --seconds."
@@ -49,18 +49,26 @@ def solve(
     threads: Annotated[int, typer.Option(metavar="N", help="Threads for each search.")] = 1,
     book: Annotated[bool, typer.Option(help="Look the openings of 7×6 up.")] = True,
 ) -> None:
-    """Show the result of each move with perfect play, or score a file of positions."""
-    start, text = game.start(), " ".join(position or [])
+    """Show the result of each move with perfect play, or score a file of positions.
+
+    A file is UTF-8, with the moves of one position on each line. Empty lines, anything after a #,
+    and titles before the first position are skipped, and all lines are checked before any is
+    solved. Digits that run together may be followed by the score that you expect. A time-out
+    prints ?, and after one, or after a score that differs from yours, the command exits with 1.
+    """
+    reader = MoveReader(game.start(), first_column, knows_notation=game.notation is not None)
+    text = " ".join(position or [])
     solver, seconds = Solver(memory_mb, threads, book), checked_seconds(seconds)
     if os.path.isfile(text) or _FILE_NAME.search(text):
-        _score_all(solver, read_positions(Path(text), start, first_column), seconds)
+        _score_all(solver, read_positions(Path(text), reader), seconds)
     else:
-        _show_moves(solver, parse_position(start, text, first_column), first_column, seconds)
+        _show_moves(solver, reader.position(text), reader, seconds)
 
 
 def _show_moves(
-    solver: Solver, state: BaseState, first_column: int | None, seconds: float | None
+    solver: Solver, state: BaseState, reader: MoveReader, seconds: float | None
 ) -> None:
+    first_column = reader.first_column
     reminder = threading.Timer(_PATIENCE_SECONDS, typer.echo, [_STILL_SOLVING], {"err": True})
     if seconds is None:
         reminder.start()
@@ -84,6 +92,16 @@ def _show_moves(
         is_best = solution.score == top
         row = f"{name:>4}  {solution.score:>5}  {_result(solution):<16}  {'best' * is_best}"
         console.print(row.rstrip(), style="bold" if is_best else None)
+    if isinstance(state, HexState) and not reader.knows_notation:
+        _name_wins_as_sites_do(state, [move for move in solutions if solutions[move].score > 0])
+
+
+def _name_wins_as_sites_do(state: HexState, wins: list[int]) -> None:
+    """Serve both namings where the moves typed, such as none, did not show which one is meant."""
+    names = sorted(map(HexState(state, notation="standard").move_name, wins))
+    if names != sorted(map(state.move_name, wins)):
+        where = "With row 1 at the top, as on Hex sites"
+        typer.echo(f"\n{where}, the moves that win are: {' '.join(names)}", err=True)
 
 
 def _result(solution: Solution) -> str:

@@ -28,12 +28,11 @@ class _Point(NamedTuple):
 def review_data(review: Review) -> dict[str, Any]:
     """Return what `assets/review.js` adds to a replay."""
     states = review.record.states()
-    chosen = [index for index in review.mistakes if not review._is_random(index)]
     return {
         "chart": chart_svg(review, listed=False),
         "plot": [_LEFT, _RIGHT, _MIDDLE - _REACH - 8, _MIDDLE + _REACH + 8],
         "mistakes": review.mistakes,
-        "first": next(iter(chosen or review.mistakes), None),
+        "first": next(iter(review.mistakes), None),
         "remarks": [_remark(review, move) for move in review.moves],
         "outlooks": [_outlooks(move) for move in review.moves],
         "better": {
@@ -45,6 +44,8 @@ def review_data(review: Review) -> dict[str, Any]:
 
 def _remark(review: Review, move: ReviewedMove) -> str:
     name = review.record.start.move_name
+    if review._is_dealt(move.index):
+        return f"The opening played {name(move.move)}"
     player = shorten(legible(review._mover(move)), 24)
     played = f"{player} played {name(move.move)}"
     if move.best == move.move:
@@ -98,6 +99,7 @@ class _Chart:
     def __init__(self, review: Review) -> None:
         self.moves, self.start = review.moves, review.record.start
         self.is_duel = self.start.num_players == 2
+        self.starts_dealt = review._is_dealt(0)
 
     def x(self, ply: int) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * ply / max(len(self.moves), 1), 1)
@@ -113,7 +115,9 @@ class _Chart:
     def draw(self) -> str:
         parts = [self._axes()]
         if self.moves and self.is_duel:
-            points = [self.point(self.moves[0], before=True), *map(self.point, self.moves)]
+            points = [*map(self.point, self.moves)]
+            if not self.starts_dealt:  # A dealt move tells nothing of the outlook before it.
+                points.insert(0, self.point(self.moves[0], before=True))
             parts += [self._area(points, 1), self._area(points, 2), self._curve(points, INK)]
         elif self.moves:
             for player in range(1, self.start.num_players + 1):
@@ -155,7 +159,7 @@ class _Chart:
     def _area(self, points: Sequence[_Point], player: int) -> str:
         """Shade between the curve and the middle, on one player's side."""
         side = 1 if player == 1 else -1
-        corners = [(self.x(0), 0.0), (self.x(0), points[0].value)]
+        corners = [(self.x(points[0].ply), 0.0), (self.x(points[0].ply), points[0].value)]
         for a, b in pairwise(points):
             if a.value * b.value < 0:
                 share = a.value / (a.value - b.value)

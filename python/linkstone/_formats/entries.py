@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from .._errors import InputError
 from .._records.record import Record
+from .tournament_log import LoggedGame
 
 _MEGABYTE = 10**6
 
@@ -19,6 +20,7 @@ class Entry(NamedTuple):
 
     line: int
     read: Callable[[], Record[Any]]
+    logged: LoggedGame | None = None  # Of a line in a tournament's log.
 
 
 def read_file(path: Path, most_mb: int, advice: str = "") -> bytes:

@@ -85,12 +85,12 @@ class GtpServer:
             name, *arguments = [word.lower() for word in words] or [""]
             try:
                 reply = f"={number} {self._run(name, arguments) or ''}"
-            except ValueError as error:
+            except InputError as error:
                 reply = f"?{number} {' '.join(str(error).split())}"  # An empty line would end it.
             yield reply + "\n\n"
             if name == "quit" and reply.startswith("="):
                 break
-        with suppress(ValueError), _reporting_failure():
+        with suppress(InputError), _reporting_failure():
             self._guest.leave()
 
     def _run(self, name: str, arguments: list[str]) -> str | None:
@@ -126,7 +126,7 @@ class GtpServer:
     def _boardsize(self, width: str, height: str | None = None) -> None:
         try:
             self._size = parse_size([width, height or width])
-        except ValueError as error:
+        except InputError as error:
             raise InputError(f"unacceptable size: {error}") from None
         self._clear_board()
 
@@ -169,7 +169,7 @@ class GtpServer:
                 if cell in before.stones:
                     raise InputError(f"{move} is already taken")
                 after = before.with_stone(cell)
-        except ValueError as error:
+        except InputError as error:
             raise InputError(f"illegal move: {error}") from None
         self._history.append(after)
         self._follow()
@@ -256,5 +256,5 @@ def _reporting_failure() -> Iterator[None]:
 def _parse_colour(word: str) -> int:
     try:
         return parse_colour(word)
-    except ValueError as error:
+    except InputError as error:
         raise InputError(f"syntax error: {error}") from None

@@ -43,7 +43,7 @@ def build_record(
     result: tuple[int, Reason] | None = None,
     info: dict[str, Any] | None = None,
 ) -> Record[HexState]:
-    """Replay a file's steps.
+    """Replay a file's steps into a record that names its cells as the file does.
 
     `names` are those of who began as Black and as White. `result` names one of these two as
     the winner, and counts only where neither the board nor a move decides.
@@ -53,7 +53,7 @@ def build_record(
     for step in script:
         try:
             replay.apply(step)
-        except ValueError as error:
+        except InputError as error:
             raise InputError(f"{step.place}: {error}") from None
     if replay.swapped_sides:
         names = names[1], names[0]
@@ -61,6 +61,7 @@ def build_record(
     start, moves = (replay.start, replay.moves) if replay.alternates else (replay.state, [])
     won_by, reason = (None if replay.state.is_over else replay.ending or result) or (None, None)
     players = [name or f"Player {number}" for number, name in enumerate(names, 1)]
+    start = HexState(start, notation="standard")
     return Record(start, moves, players, won_by=won_by, reason=reason, info=info)
 
 

@@ -6,7 +6,7 @@ import reprlib
 from typing import Any
 
 from .._bots.kaggle import board_to_state, field
-from .._errors import InputError
+from .._errors import InputError, InputTypeError
 from .._native import flat_board
 from .._records.record import Record
 
@@ -19,7 +19,7 @@ def is_episode(data: Any) -> bool:
 
 
 def from_data(episode: dict[str, Any]) -> Record[Any]:
-    """Replay an episode, checking each move against its board. Every fault is a `ValueError`."""
+    """Replay an episode, checking each move against its board. Every fault is an `InputError`."""
     if (name := episode.get("name", "connectx")) != "connectx":
         raise InputError(f"the Kaggle episode is of {reprlib.repr(name)}, not of 'connectx'")
     steps = episode["steps"]
@@ -43,7 +43,7 @@ def from_data(episode: dict[str, Any]) -> Record[Any]:
             state = state.after(moves[-1])
             if flat_board(state) != board:
                 raise InputError(f"the board is not the one that column {moves[-1]} leads to")
-    except (TypeError, ValueError) as error:
+    except (InputError, InputTypeError) as error:
         raise InputError(f"steps[{number}] of the episode: {error}") from None
     return Record(start, moves, _team_names(episode.get("info")), **result)
 

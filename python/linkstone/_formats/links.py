@@ -17,11 +17,14 @@ from .hex_replay import Step, build_record
 _START = r"(?:https?://|(?:www\.)?(?:hexworld\.org|trmph\.com)/)"
 # Moves after a break are taken along, to be refused: without them the game would be cut short.
 _LINK = re.compile(_START + r"[^\s<>()\[\]\"'`“”‘’]*(?:\s+[0-9]?[a-z][0-9])?", re.IGNORECASE)
+# What lies between a link and its twin in Markdown, HTML, an email and a browser's shortcut.
+_LABEL_GAP = re.compile(r"""\]\(|["'][^<>]*>| ?<|\s*\[InternetShortcut\]\s*URL=""")
+_BOARD = _START + r"(?:[^/#]+/)?(?:board|hex/board|hex/game)/?(?:\?[^#]*)?#(?=.)"
+_TO_BOARD = re.compile(_BOARD, re.IGNORECASE)
 # The size, HexWorld's display options, the moves played, and moves that were taken back. Where no
 # comma follows, only known options pass: anything else may be moves that lost their comma.
 _GAME = re.compile(
-    _START + r"(?:[^/#]+/)?(?:board|hex/board|hex/game)/?(?:\?[^#]*)?"
-    r"#(?=.)(?P<size>[0-9]+(?:x[0-9]+)?)?"
+    _BOARD + r"(?P<size>[0-9]+(?:x[0-9]+)?)?"
     r"(?:(?:[a-z][a-z0-9]*)?,(?P<moves>[^,]*)(?:,.*)?|(?:[rc][0-9]+|[mn]){0,9})",
     re.IGNORECASE,
 )
@@ -35,15 +38,31 @@ def is_link(text: str) -> bool:
     return bool(_LINK.match(text.strip()))
 
 
-def entries(text: str) -> list[Entry]:
-    """Return the distinct links to games in a file's text, or failing those its first link."""
-    lines: dict[str, int] = {}
-    line, counted = 1, 0
+def entries(text: str, once_each: bool) -> list[Entry]:
+    """Return the links to games in a file's text, or failing those its first link.
+
+    Two games may have the same moves, so a repeated link is another game, unless `once_each`.
+    """
+    links = list(_links(text))
+    if once_each:
+        first_lines: dict[str, int] = {}
+        for line, link in links:
+            first_lines.setdefault(link, line)
+        links = [(line, link) for link, line in first_lines.items()]
+    # A damaged link to a board is kept, to be refused, so that no game is lost without a word.
+    chosen = [(line, link) for line, link in links if _TO_BOARD.match(unquote(link))] or links[:1]
+    return [Entry(line, functools.partial(read, link)) for line, link in chosen]
+
+
+def _links(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each link after the number of its line. One that is its own label comes once."""
+    line, counted, previous, end = 1, 0, "", 0
     for found in _LINK.finditer(text):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
-        lines.setdefault(found[0].rstrip(".,;!?*_"), line)
-    chosen = [link for link in lines if _GAME.fullmatch(unquote(link))] or list(lines)[:1]
-    return [Entry(lines[link], functools.partial(read, link)) for link in chosen]
+        link = found[0].rstrip(".,;!?*_")
+        if link != previous or not _LABEL_GAP.fullmatch(text, end, found.start()):
+            yield line, link
+        previous, end = link, found.end()
 
 
 def read(link: str) -> Record[HexState]:

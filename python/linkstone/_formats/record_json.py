@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .._errors import InputError
+from .._errors import InputError, InputTypeError
 from .._games import state_from_data, state_to_data
 from .._games.description import json_field
 from .._games.move_codes import decode_moves, encode_moves
@@ -36,7 +36,8 @@ def _dumps(value: object, separators: tuple[str, str] | None = None) -> str:
     try:
         return json.dumps(value, allow_nan=False, separators=separators)
     except (TypeError, ValueError) as error:
-        raise type(error)(f"the record's info must be plain JSON data: {error}") from None
+        kind = InputTypeError if isinstance(error, TypeError) else InputError
+        raise kind(f"the record's info must be plain JSON data: {error}") from None
 
 
 def parse(data: bytes) -> Any:
@@ -91,7 +92,7 @@ def to_data(record: Record[Any], start_data: dict[str, Any] | None = None) -> di
 
 
 def from_data(data: Any, start: Any = None) -> Record[Any]:
-    """Invert `to_data`, from `start` if that is known. Every fault is a `ValueError`."""
+    """Invert `to_data`, from `start` if that is known. Every fault is an `InputError`."""
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InputError(f'not a game record: it lacks "format": "{FORMAT}"')
     if (version := json_field(data, "version", int)) != VERSION:
@@ -111,5 +112,5 @@ def from_data(data: Any, start: Any = None) -> Record[Any]:
             reason=data.get("reason"),
             info=data.get("info"),
         )
-    except TypeError as error:
+    except InputTypeError as error:
         raise InputError(str(error)) from None

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from .._display.report import write_report
 from .._display.views import page
-from .._errors import InputError
+from .._errors import InputError, InputTypeError
 from .._records.record import Record
 from .._records.results import Results
 from .._records.review import Review
@@ -41,7 +41,7 @@ def _save_games(write: _Writer, results: Results, path: Path) -> None:
     for index, record in enumerate(results.records):
         try:
             games.append(write(record))
-        except (TypeError, ValueError) as error:
+        except (InputError, InputTypeError) as error:
             raise type(error)(f"records[{index}]: {error}") from None
     write_file(path, b"".join(games))
 

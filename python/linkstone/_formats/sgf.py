@@ -22,7 +22,7 @@ from .._games.standard_hex import (
     stones,
 )
 from .._native import HexState, require_own_rules
-from .._records.record import Reason, Record
+from .._records.record import Reason, Record, opening_plies
 from .._records.review import Review, ReviewedMove
 from . import sgf_syntax
 from .entries import Entry
@@ -33,7 +33,9 @@ from .sgf_syntax import Node
 _HEX = "11"
 _SET_UP = {"AE": EMPTY, "AB": BLACK, "AW": WHITE}
 _INFO = {"DT": "date", "EV": "event", "GC": "comment", "RE": "result", "SO": "source"}
-_HEADER = {"AP", "CA", "GM", "SZ", "RU", "PB", "PW", *_INFO}
+_HEADER = {"AP", "CA", "GM", "SZ", "RU", "PB", "PW", "ON", *_INFO}
+# SGF's note on the opening says how many moves a match dealt, for which no player is to blame.
+_DEALT = re.compile(r"dealt up to move ([0-9]{1,4})")
 _TWO_LETTERS = re.compile("[a-z]{2}")
 _OLD_HEXGUI = re.compile(r"HexGui:0\.[0-9](?![0-9])")  # By swap-pieces it means swap-sides.
 
@@ -54,13 +56,16 @@ def _read(game: bytes, line: int) -> Record[HexState]:
     steps = _steps(nodes, little_golem, letter_rows)
     if _OLD_HEXGUI.match(header.get("AP", "")):
         steps = (s._replace(value="swap") if s.value == "swap-pieces" else s for s in steps)
+    info: dict[str, Any] = {key: header[name] for name, key in _INFO.items() if name in header}
+    if dealt := _DEALT.fullmatch(header.get("ON", "")):
+        info["opening_plies"] = int(dealt[1])
     return build_record(
         parse_size(header.get("SZ", DEFAULT_SIZE).split(":")),
         steps,
         swap=header.get("RU", "").lower() == "swap",
         names=(header.get("PB"), header.get("PW")),
         result=_result(header.get("RE", "")),
-        info={key: header[name] for name, key in _INFO.items() if name in header},
+        info=info,
     )
 
 
@@ -170,6 +175,8 @@ def _nodes(record: Record[Any]) -> tuple[list[dict[str, list[str]]], ...]:
     black, white = record.players
     root = {"FF": ["4"], "GM": [_HEX], "CA": ["UTF-8"], "SZ": [str(start.size)]}
     root |= {"PB": [black], "PW": [white], "RU": ["swap"] if start.swap else []}
+    if plies := opening_plies(record):
+        root["ON"] = [f"dealt up to move {plies}"]
     opening, ending = [root], []
     if start.ply or start.to_move != BLACK:
         colours = stones(start)

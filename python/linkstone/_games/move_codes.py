@@ -24,7 +24,7 @@ def encode_move(state: Any, move: Any) -> MoveCode:
 
 
 def decode_move(state: Any, code: object) -> Any:
-    """Return the legal move that has this code, or raise a `ValueError`."""
+    """Return the legal move that has this code, or raise an `InputError`."""
     legal = () if state.is_over else state.legal_moves()
     if type(code) is int and code in legal:
         return code

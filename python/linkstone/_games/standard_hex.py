@@ -61,6 +61,20 @@ def cell_name(move: int, size: int) -> str:
     return "swap-pieces" if row == size else f"{chr(ord('a') + column)}{size - row}"
 
 
+def namings_differ(start: object, moves: str) -> bool:
+    """Tell whether typed moves are one game with rows counted from the top, and another if not."""
+    if not isinstance(start, HexState):
+        return False
+
+    def reached(notation: str) -> HexState | None:
+        try:
+            return HexState(start, notation=notation).after_moves(moves)
+        except InputError:
+            return None
+
+    return reached("standard") != reached("upward")
+
+
 def stones(state: HexState) -> dict[int, int]:
     """Return the colour on each taken cell, by our move."""
     cells = (colour for row in state.grid() for colour in row)

@@ -36,7 +36,21 @@ def balanced_openings(
     """Return `count` sequences of moves after which neither side is clearly ahead.
 
     No two lead to the same position or to its mirror image, and they are as long as it takes to
-    find so many. On 7×6 each is a proved draw. A game that has too few raises `ValueError`.
+    find so many. A seed gives the same ones on any machine. A game that has too few raises
+    `InputError`. An opening counts as balanced when:
+
+    - on 7×6, and in drop games with up to 30 empty cells, the solver proves a draw;
+    - in other drop games, and in Hex from 7×7, a short search values it between -0.1 and 0.1;
+    - in a variant or a game written in Python, a search of every move proves a draw, or where that
+      takes over 3,000 positions, 40 random games come out nearly even.
+
+    In games so small that a search sees a winner after almost any opening, such as Nim or Hex up
+    to 6×6, the random games decide, and each player is the winner of half of the openings. Under
+    the swap rule the list begins with every first move, the most even first, so that the bots
+    decide on the swap.
+
+    Mirror images may both occur in a variant, whose positions are told apart by the board, and in
+    a game written in Python, which goes by its `key`, else by `==` and `hash`, else by pickles.
 
     >>> from linkstone import Connect4, solve
     >>> openings = balanced_openings(Connect4(), 20)

@@ -28,7 +28,10 @@ def solved_positions(
     The right moves keep the best result that perfect play allows, a win or a draw, however slowly.
     No move wins at once, and at least half of the moves are wrong; when such positions run out, at
     least one is. No two positions are the same or mirror images. A game that has too few, or is
-    too hard to solve at that ply, raises `ValueError`.
+    too hard to solve at that ply, raises `InputError`.
+
+    On a large board, choose a late `ply`, so that the solver can finish. Variants and games written
+    in Python are solved by trying every move, which suits small games and endgames.
 
     >>> from linkstone import Connect4
     >>> solved_positions(Connect4(), 1, ply=0)[0][1]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .._errors import InputTypeError
@@ -43,7 +43,7 @@ class ReviewedMove:
     move: int
     """What was played."""
     best: int
-    """The best move, which is `move` itself if none is better."""
+    """The best move. It is `move` itself if none is better, and in an opening that was dealt."""
     value: float
     """The outlook after `move`: 1 is a win, 0 a draw and -1 a loss."""
     best_value: float
@@ -75,21 +75,16 @@ class Review(Shown):
     def mistakes(self) -> list[int]:
         """The indexes into `record.moves` of the moves that worsened their player's result.
 
-        `moves[index].proved` tells whether that is proved or estimated. The moves of a match's
-        random opening count too: they are the first `record.info["opening_plies"]`.
+        `moves[index].proved` tells whether that is proved or estimated.
         """
         return [move.index for move in self.moves if move.is_mistake]
 
-    def _is_random(self, index: int) -> bool:
+    def _is_dealt(self, index: int) -> bool:
         return index < opening_plies(self.record)
 
     def _mover(self, move: ReviewedMove) -> str:
         """Return who chose the move, so that no bot is blamed for an opening that it was dealt."""
-        return (
-            "Random opening"
-            if self._is_random(move.index)
-            else self.record.players[move.player - 1]
-        )
+        return "Opening" if self._is_dealt(move.index) else self.record.players[move.player - 1]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the review as its suffix says.
@@ -128,7 +123,8 @@ def review(record: Record[Any], seconds: float = DEFAULT_SECONDS) -> Review:
     """Set each move of a game beside the best one, and find the mistakes.
 
     Games on 7×6 are always proved. Elsewhere the solver gets `seconds` for each position, and
-    where that is not enough `ExpertBot` gets as long again for an estimate.
+    where that is not enough `ExpertBot` gets as long again for an estimate. The opening that a
+    match dealt is nobody's choice, so its moves get an outlook and are never mistakes.
 
     >>> from linkstone import Connect4, Record
     >>> review(Record(Connect4(), [3, 3, 4, 4, 2, 2, 1]))
@@ -146,7 +142,10 @@ def review(record: Record[Any], seconds: float = DEFAULT_SECONDS) -> Review:
         after = judge.opinion(states.pop())
         for index, state in reversed(list(enumerate(states))):
             before = judge.opinion(state)
-            reviewed.append(_compare(index, record.moves[index], before, after))
+            verdict = _compare(index, record.moves[index], before, after)
+            if index < opening_plies(record):
+                verdict = replace(verdict, best=verdict.move, best_value=verdict.value)
+            reviewed.append(verdict)
             after = before
             advance()
     return Review(record, tuple(reversed(reviewed)))

@@ -12,7 +12,7 @@ from .._bots.bot import Resign
 from .._bots.kaggle import AgentBot, board_to_state, field
 from .._bots.limit import Limit
 from .._bots.sources import BotFunction, BotSource, bot_name
-from .._errors import GameOverError, InputTypeError
+from .._errors import GameOverError, InputError, InputTypeError
 from .._games import empty_board_like
 from .._native import Connect4, GameBoard, checked_time
 from .._referee.guest import Guest
@@ -128,7 +128,7 @@ def _limit(obs: Any, config: Any, with_clock: bool) -> Limit:
 def _optional(struct: Any, name: str) -> Any:
     try:
         return field(struct, "argument", name)
-    except ValueError:
+    except InputError:
         return None
 
 
