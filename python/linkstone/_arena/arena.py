@@ -19,11 +19,17 @@ from .._games.move_codes import decode_moves, encode_moves
 from .._games.states import copy_of, count_players, require_state
 from .._native import checked_int, has_own_rules
 from .._records.record import Record
-from .._referee.schedule import Fixture, checked_openings, draw_openings, warn_if_opening_hides_swap
+from .._referee.schedule import (
+    Fixture,
+    checked_opening_plies,
+    checked_openings,
+    default_opening_plies,
+    draw_openings,
+)
 from .._submissions.files import FileStore, SubmissionError
 from .._submissions.loader import make_seat
 from .._submissions.submission import Submission, read_submission
-from .._system.arguments import MAX_OPENING_PLIES, MAX_SEED
+from .._system.arguments import MAX_SEED
 from .._system.by_value import pickle_for_bot
 from .._system.extras import require_processes
 from .adapters import Adapter, digest_with
@@ -44,8 +50,8 @@ class Arena:
         self,
         start: Any,
         limits: Limits,
-        opening_plies: SupportsIndex,
-        seed: SupportsIndex,
+        opening_plies: SupportsIndex | None,
+        seed: SupportsIndex | None,
         adapter: str | os.PathLike[str] | None = None,
         openings: object = None,
         out: Path | None = None,
@@ -57,9 +63,10 @@ class Arena:
         if start.is_over:
             raise InputError("the game is already over in start, so there is nothing to play")
         self.start, self.limits = copy_of(start), limits
-        self.opening_plies = checked_int("opening_plies", opening_plies, 0, MAX_OPENING_PLIES)
+        plies = checked_opening_plies(opening_plies)
+        self.opening_plies = default_opening_plies(start) if plies is None else plies
         self.openings = checked_openings(start, openings)
-        self.seed = checked_int("seed", seed, 0, MAX_SEED)
+        self.seed = checked_int("seed", 0 if seed is None else seed, 0, MAX_SEED)
         self.programs: dict[str, Program] = {}
         self.failures: dict[str, Forfeit] = {}
         self.submissions: dict[str, Submission] = {}  # The bots that are made of files.
@@ -69,8 +76,6 @@ class Arena:
         self._seeded_as: dict[str, str] = {}
         self._rules = state_to_data(start) if has_own_rules(start) else None
         self._pickled_start = pickle_for_bot(start)
-        if self.openings is None:
-            warn_if_opening_hides_swap(start, self.opening_plies, stacklevel=4)
 
     def openings_rule(self) -> str | None:
         """Return what a log keeps of the given openings. Each of its lines has its own in full."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from .._native import checked_int, checked_time
 from .jobs import ENGINE_PARTS, Limits
 
 OUTPUT_BYTES = 2000
+NONE = "none"  # As a word of `forbid`.
 
 _MAX_MEMORY_MB = 1 << 30
 _MAX_OUTPUT_BYTES = 1 << 20
@@ -35,7 +37,10 @@ class ArenaOptions:
         Path, "FILE", "A Python file whose load(folder) makes a bot of a submission."
     )
     forbid: str | Iterable[str] | None = option(
-        list[str], "WORD", "Keep submissions from linkstone's experts or searches; repeat for both."
+        list[str],
+        "WORD",
+        "What submissions may not use of linkstone: experts, searches or none. Repeat it for two. "
+        "[default: both in grading, and experts for a class's tournament]",
     )
     seconds: float | None = option(
         float, "TIME", "The time limit for a move. [default: 1, or 0 with a clock]"
@@ -49,11 +54,16 @@ class ArenaOptions:
         float, "TIME", "The time limit for loading a bot, in each game.", 30.0
     )
     memory_mb: SupportsIndex | None = option(int, "N", "The memory limit for a bot.", 1024)
-    opening_plies: SupportsIndex = option(
-        int, "N", "How many random moves each game starts with.", 2
+    opening_plies: SupportsIndex | None = option(
+        int,
+        "N",
+        "How many random moves each game starts with. [default: 2, or 1 under the swap rule]",
     )
-    seed: SupportsIndex = option(
-        int, "N", "Draws the openings, and seeds the bots' random numbers.", 0
+    seed: SupportsIndex | None = option(
+        int,
+        "N",
+        "Draws the openings and positions, and seeds the bots' random numbers. "
+        "[default: 0, but a class's marking or Swiss tournament draws its own]",
     )
     workers: SupportsIndex | None = option(
         int, "N", "How many games run at once. [default: one for each core]"
@@ -88,11 +98,19 @@ class DownloadOptions(ArenaOptions):
     scheduler: str | None = option(str, "ADDRESS", "Play on this Dask cluster.")
 
 
+def secret_seed() -> int:
+    """Return a seed that no student can have practised on."""
+    return random.SystemRandom().randrange(1, 10**9)
+
+
 def _checked_words(forbid: str | Iterable[str] | None) -> tuple[str, ...]:
     if forbid is not None and not isinstance(forbid, Iterable):
         raise InputTypeError(f"forbid must be a word or a list of words, not {forbid!r}")
     words = [forbid] if isinstance(forbid, str) else list(itertools.islice(forbid or (), 100))
+    if words == [NONE]:
+        return ()
     for word in words:
         if not isinstance(word, str) or word not in ENGINE_PARTS:
-            raise InputError(f"forbid takes {' and '.join(map(repr, ENGINE_PARTS))}, not {word!r}")
+            allowed = f"{' and '.join(map(repr, ENGINE_PARTS))}, or {NONE!r} alone"
+            raise InputError(f"forbid takes {allowed}, not {word!r}")
     return tuple(word for word in ENGINE_PARTS if word in words)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import json
+import logging
 import math
 import os
 import pickle
@@ -16,7 +17,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Protocol, TypeVar
 
 from .._errors import InputError
@@ -27,6 +27,8 @@ from .._system.terminal import tell
 from .jobs import Job, Outcome
 
 K = TypeVar("K")
+
+_log = logging.getLogger("linkstone.arena")
 
 # How many jobs wait in an executor of unknown size.
 DEFAULT_BACKLOG = 256
@@ -95,6 +97,7 @@ class _Hosts:
                     if ours and outcome is not None:
                         self._idle.append(host)
                 if ours and outcome is None:
+                    _log.info("The referee's process ended in %s", job.label)
                     host.stop()
             if outcome is not None:
                 return outcome
@@ -206,7 +209,7 @@ class _Dispatcher:
 
     def run(self, jobs: Iterable[tuple[K, Job]]) -> Iterator[tuple[K, Outcome]]:
         waiting = iter(jobs)
-        keys: dict[Future[Outcome], tuple[K, Path | None, int]] = {}
+        keys: dict[Future[Outcome], tuple[K, Job, int]] = {}
         finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
         failure, carried = None, 0
         heard_at, patience = time.monotonic(), self._patience
@@ -214,9 +217,10 @@ class _Dispatcher:
             is_heavy = carried > _BACKLOG_BYTES
             for key, job in itertools.islice(waiting, 0 if is_heavy else self._backlog - len(keys)):
                 sent, size = _to_travel(job) if self._run is play_game else (job, 0)
+                _log.debug("Sent %s", job.label)
                 future = self._executor.submit(self._run, sent)
                 self._pending.add(future)
-                keys[future], carried = (key, job.store, size), carried + size
+                keys[future], carried = (key, job, size), carried + size
                 future.add_done_callback(finished.put)
                 # An executor may run a job as it takes it.
                 if not finished.empty() or carried > _BACKLOG_BYTES:
@@ -235,7 +239,7 @@ class _Dispatcher:
                 continue
             heard_at = time.monotonic()
             self._pending.discard(future)
-            key, store, size = keys.pop(future)
+            key, job, size = keys.pop(future)
             carried -= size
             try:
                 outcome = future.result()
@@ -247,7 +251,9 @@ class _Dispatcher:
                 if "machine_fault" in outcome:
                     raise OSError(outcome["machine_fault"])
                 for content in outcome.pop("contents", {}).values():
-                    FileStore(store).add([content])
+                    FileStore(job.store).add([content])
+                ending = outcome["forfeit"]["message"] if "forfeit" in outcome else "no forfeit"
+                _log.debug("Finished %s: %s", job.label, ending)
                 yield key, outcome
         if failure:
             raise failure

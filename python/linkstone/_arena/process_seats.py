@@ -22,6 +22,8 @@ from .._bots.bot import Resign
 from .._bots.faults import CAUSES, BotError
 from .._bots.limit import Limit
 from .._bots.seats import Seat
+from .._bots.sources import is_level
+from .._bots.stopwatch import Stopwatch
 from .._errors import LinkstoneError
 from .._games.move_codes import decode_move, encode_moves
 from .._referee.session import out_of_time
@@ -30,12 +32,7 @@ from .._system.child import CHUNK_BYTES, Child, chunks
 from . import player
 from .jobs import ENGINE_PARTS, AdapterFault, Verdict
 from .player import Setup
-from .stopwatch import Stopwatch
 
-# A bot that is told `seconds` and keeps to them still has to return and be heard.
-_GRACE_SECONDS = 0.02
-_GRACE_SHARE = 0.05
-_MAX_OVERTIME_SECONDS = 1.0
 _OVERTIME_STEP_SECONDS = 0.005
 _INSPECTION_SECONDS = 0.05
 # Finding a process's children means reading the whole process table, which may be long.
@@ -43,6 +40,7 @@ _CENSUS_SECONDS = 0.5
 _CENSUS_SHARE = 0.01
 _LAST_WORDS_SECONDS = 0.25
 _LAST_HOOK_SECONDS = 1.0  # Under a clock with no free time.
+_LEVEL_LIMIT = Limit(600.0)  # A level does a fixed amount of work, whatever the game's limit.
 _MAX_REPLY_BYTES = 1 << 16
 _WINDOWS_CRASH_CODES = 0xC000_0000  # The lowest. Elsewhere an exit code is below 256.
 
@@ -61,6 +59,8 @@ class ProcessSeat(Seat, abc.ABC):
         super().__init__("")  # A host knows no names.
         self._limits, self._keep_going = setup.limits, keep_going
         self._forbid, self._used_folder = setup.entry.forbid, setup.used_folder
+        self._is_level = not setup.entry.program.files and is_level(setup.entry.program.source)
+        self._has_loaded = False
         self._allowance = setup.entry.allowance
         self._startup_seconds = setup.limits.startup_seconds + setup.entry.program.slower_start
         self.adapter_fault: AdapterFault | None = None  # About its last fault.
@@ -100,7 +100,7 @@ class ProcessSeat(Seat, abc.ABC):
             self._write(b"\n")
         seconds, began = self._startup_seconds, time.monotonic()
         reply = self._next_reply(Limit(seconds), f"took more than {seconds:g} s to load")
-        self._start, self._moves, self._told = start, moves, 0
+        self._start, self._moves, self._told, self._has_loaded = start, moves, 0, True
         self.remembers = reply.get("remembers") is True
         if isinstance(played := reply.get("played"), list):
             self.played = [str(name)[:100] for name in played[:20]]
@@ -112,7 +112,9 @@ class ProcessSeat(Seat, abc.ABC):
 
     def choose(self, state: Any, limit: Limit) -> Any:
         """Return the bot's move, which its own process has checked but cannot vouch for."""
-        reply = self._ask({"clock": limit.clock}, limit)
+        reply = self._ask({"clock": limit.clock}, _LEVEL_LIMIT if self._is_level else limit)
+        if self._is_level:
+            self.excused_seconds = math.inf
         if reply.get("resign"):
             raise Resign
         try:
@@ -182,28 +184,22 @@ class ProcessSeat(Seat, abc.ABC):
             if (self._used_folder / word).exists():
                 self.adapter_fault = None
                 message = f'used linkstone\'s "{word}", which are forbidden: {ENGINE_PARTS[word]}'
+                if not self._has_loaded:
+                    message += '. Put trial matches under if __name__ == "__main__":'
                 raise BotError("forbidden", message, traceback)
 
     def _wait_for_reply(self, limit: Limit, overrun: str | None, cut_at: float) -> dict[str, Any]:
-        seconds = limit.seconds or 0.0
-        allowed = seconds * (1 + _GRACE_SHARE) + _GRACE_SECONDS + (limit.clock or 0.0)
-        stopwatch = Stopwatch(self._pids())
-        now = stopwatch.began
-        deadline = now + allowed
-        last_call = deadline + max(seconds, _MAX_OVERTIME_SECONDS)
+        stopwatch = Stopwatch(self._pids(), limit)
+        now, deadline = stopwatch.began, stopwatch.deadline
         while True:
             self._read(max(0.0, min(deadline, self._next_inspection) - now))
             now = time.monotonic()
             if now >= self._next_inspection:
                 self._inspect(now)
-            late = now >= deadline and not (now < last_call and stopwatch.is_starved(allowed))
-            if late:
+            if late := stopwatch.is_late(now):
                 self._read(0)  # The host may have been the slow one.
             if (reply := self._take_reply()) is not None:
-                # Of a reply that was let through late, only the time on the processor counts.
-                taken = now - stopwatch.began
-                waited = taken - stopwatch.computed() if taken > allowed else 0.0
-                self.excused_seconds = max(0.0, waited)
+                self.excused_seconds = stopwatch.excused(now)
                 return reply
             if late:
                 self._raise_if_ended()

@@ -13,6 +13,7 @@ import typer
 from .._native import __version__
 from . import bundle, compare, course, grade, grade_class, gtp, play, review, solve, tournament
 from .errors import usage_errors
+from .verbose import Verbose, with_verbose
 
 app = typer.Typer(
     add_completion=False,
@@ -31,10 +32,10 @@ for command in (
     grade.grade,
     grade_class.grade_class,
     gtp.gtp,
+    bundle.bundle,
+    course.course,
 ):
-    app.command()(usage_errors()(command))
-app.command()(usage_errors()(bundle.bundle))
-app.command()(usage_errors()(course.course))
+    app.command()(usage_errors()(with_verbose(command)))
 
 
 def _print_version(wanted: bool) -> None:
@@ -49,6 +50,7 @@ def _linkstone(
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
+    verbose: Verbose = False,
 ) -> None:
     """Connect Four, ConnectX and Hex, for people and bots."""
 

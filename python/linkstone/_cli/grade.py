@@ -24,7 +24,8 @@ def grade(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="Where to write the results for Gradescope. [default: results.json]",
+            help="Where to write the results for Gradescope. [default: results.json, or "
+            "results-2.json if that is another program's]",
         ),
     ] = None,
     game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
@@ -35,11 +36,12 @@ def grade(
     """Score a bot out of 100 or by a rubric: in games, on positions, and on its search."""
     began = time.monotonic()
     from .._grading.exam import Exam
-    from .._grading.grade import grade_one
+    from .._grading.grade import grade_one, options_for, own_results_file
     from .._grading.rubric import read_rubric
 
     rules = read_rubric(rubric)
-    exam = Exam(first_state(game, typed.get("start"), rules), rules, rules.under(typed))
-    out = out or rules.options.get("out", Path("results.json"))
+    options = options_for(bot, rules.under(typed))
+    exam = Exam(first_state(game, typed.get("start"), rules), rules, options)
+    out = out or rules.options.get("out") or own_results_file()
     marks = grade_one(exam, bot, out, began)
     typer.echo(f"{marks}, written to {printable(str(out))}")

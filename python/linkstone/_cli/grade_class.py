@@ -11,7 +11,7 @@ from .._errors import InputError
 from .._grading.options import ClassOptions
 from .._system.terminal import printable
 from .cluster import open_cluster
-from .marking import RubricFile, first_state
+from .marking import RubricFile, first_state, game_of, keys_of
 from .options import GameOptions, with_game_options
 
 
@@ -31,20 +31,25 @@ def grade_class(
     *,
     typed: Annotated[dict[str, Any], ClassOptions],
 ) -> None:
-    """Mark every student of a download, and write a gradebook and each one's feedback."""
+    """Mark every student of a download, and write a gradebook and each one's feedback.
+
+    The folder remembers the seed, the rubric and the other options for later runs, but for
+    --roster, --overwrite, --workers and --scheduler.
+    """
     from .._grading import grade_class as grading
     from .._grading.exam import Exam
-    from .._grading.rubric import read_rubric
+    from .._grading.settings import Settings
 
     if not submissions.exists():
         raise InputError(f"there is no folder or zip {submissions}")
-    rules = read_rubric(rubric)
-    options = rules.under(typed)
-    exam = Exam(first_state(game, typed.get("start"), rules), rules, options, out)
+    settings = Settings(out, typed | keys_of(game) | ({"rubric": rubric} if rubric else {}))
+    rules, options = settings.rubric, settings.options()
+    start = first_state(game_of(settings.given, out), settings.given.get("start"), rules)
+    exam = Exam(start, rules, options, out)
     try:
         with open_cluster(options.scheduler) as (executor, backlog):
             exam.workers = exam.workers or backlog
-            summary = grading.grade_class(exam, submissions, out, options, executor)
+            summary = grading.grade_class(exam, submissions, out, settings, executor)
     except KeyboardInterrupt:
         typer.echo("Stopped. The same command goes on from here.", err=True)
         raise

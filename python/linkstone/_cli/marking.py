@@ -1,5 +1,7 @@
 """What `grade` and `grade-class` share: the rubric, and the game that it or the options choose."""
 
+from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,17 +21,28 @@ RubricFile = Annotated[
 ]
 
 
+def keys_of(game: GameOptions) -> dict[str, Any]:
+    """Return the game's options that were given, as a rubric would have them."""
+    keys = {name: v for name, v in vars(game).items() if v is not None and v is not False}
+    return keys | ({"game": game.game.value} if game.game else {})
+
+
+def game_of(keys: Mapping[str, Any], source: Path | None) -> GameOptions:
+    """Return the game's options among a rubric's keys. An error names their `source`."""
+    own = {field.name: keys[field.name] for field in fields(GameOptions) if field.name in keys}
+    if "game" in own:
+        names = [name.value for name in GameName]
+        if own["game"].lower() not in names:
+            allowed = ", ".join(names)
+            raise InputError(f"{source}: game is one of {allowed}, not {own['game'][:40]!r}")
+        own["game"] = GameName(own["game"].lower())
+    return GameOptions(**own)
+
+
 def first_state(game: GameOptions, file: Path | None, rubric: "Rubric") -> Any:
     """Return the first state. Naming another game sets aside all that the rubric says of one."""
-    typed = {name: v for name, v in vars(game).items() if v is not None and v is not False}
-    keys = {name: rubric.options[name] for name in vars(game) if name in rubric.options}
-    if "game" in keys:
-        names = [name.value for name in GameName]
-        if keys["game"].lower() not in names:
-            allowed = ", ".join(names)
-            raise InputError(f"{rubric.path}: game is one of {allowed}, not {keys['game'][:40]!r}")
-        keys["game"] = GameName(keys["game"].lower())
-    if file or (game.game and game.game.value != GameOptions(**keys).name()):
+    typed, in_rubric = keys_of(game), game_of(rubric.options, rubric.path)
+    if file or (game.game and game.game.value != in_rubric.name()):
         return game.start_or_variant(file)
     variant = None if typed else rubric.options.get("start")
-    return GameOptions(**keys | typed).start_or_variant(variant)
+    return game_of(rubric.options | typed, rubric.path).start_or_variant(variant)

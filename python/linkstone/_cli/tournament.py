@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,7 +29,8 @@ def tournament(
         Path | None,
         typer.Option(
             metavar="FOLDER",
-            help="Where to keep games.jsonl, standings.csv and report.html, and to resume from.",
+            help="Where to keep games.jsonl, standings.csv and report.html, and to resume from. "
+            "[default: a new tournament-… folder, which the same command finds again]",
         ),
     ] = None,
     game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
@@ -39,8 +42,13 @@ def tournament(
         ),
     ] = None,
     anonymous: Annotated[
-        bool, typer.Option("--anonymous", help="Leave names and code out of report.html.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--anonymous/--no-anonymous",
+            help="Leave names and code out of report.html. [default: as in the folder's last run]",
+            show_default=False,
+        ),
+    ] = None,
     output_bytes: Annotated[
         int, typer.Option(metavar="N", help="How much to keep of what a bot prints in a game.")
     ] = OUTPUT_BYTES,
@@ -48,10 +56,12 @@ def tournament(
     typed: Annotated[dict[str, Any], DownloadOptions],
 ) -> None:
     """Play a tournament of a class's bots, each in a process of its own."""
+    from .._arena.jobs import start_data
     from .._classroom import download
     from .._tournament.tournament import tournament as run
 
     first_state = game.start_or_variant(typed.pop("start", None))
+    out = out or _folder_for(bots, [start_data(first_state), rounds], typed)
     is_class = len(bots) == 1 or (download.is_class(bots[0]) and not is_built_in(bots[0]))
     try:
         with open_cluster(typed.pop("scheduler", None)) as (executor, backlog):
@@ -69,11 +79,14 @@ def tournament(
                 **typed,
             )
     except KeyboardInterrupt:
-        if out:
-            typer.echo("Stopped. The same command goes on from here.", err=True)
+        typer.echo("Stopped. The same command goes on from here.", err=True)
         raise
     typer.echo(repr(results))
-    if out:
-        typer.echo(printable(f"See {out / 'report.html'} and {out / 'standings.csv'}."), err=True)
-    elif any(standing.forfeits for standing in results.standings):
-        typer.echo("Add --out FOLDER for a report with the cause of each forfeit.", err=True)
+    typer.echo(printable(f"See {out / 'report.html'} and {out / 'standings.csv'}."), err=True)
+
+
+def _folder_for(bots: list[str], game: object, typed: dict[str, Any]) -> Path:
+    """Return a folder that is the same for the same entrants and rules, and else another."""
+    rules = sorted((name, v) for name, v in typed.items() if name not in ("workers", "scheduler"))
+    basis = ascii([[os.path.normpath(bot) for bot in bots], game, rules])
+    return Path(f"tournament-{hashlib.sha256(basis.encode()).hexdigest()[:6]}")

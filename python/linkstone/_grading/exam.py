@@ -58,6 +58,8 @@ class Exam:
     def __init__(
         self, start: Any, rubric: Rubric, options: MarkingOptions, out: Path | None = None
     ) -> None:
+        if options.forbid is None:
+            options = dataclasses.replace(options, forbid=ENGINE_PARTS)
         limits, total = options.limits(), options.total_seconds
         self.arena = Arena(
             start, limits, options.opening_plies, options.seed, options.adapter, out=out
@@ -139,6 +141,17 @@ class Exam:
         return store.key_of(
             script.id if played in ("", *BOT_NAMES) else f"{script.id} {played}", job
         )
+
+    def has_old_outcome(self, script: Script, store: Store) -> bool:
+        """Tell whether a linkstone that noted no settings has set the script any of these tasks."""
+        for task in self.tasks:
+            if self.can_try(script, task):
+                job = self.job(script, task)
+                free = {n: dataclasses.replace(e, forbid=()) for n, e in job.entries.items()}
+                jobs = job, dataclasses.replace(job, entries=free)  # It forbade nothing unasked.
+                if any(store.key_of(script.id, each) in store.old_keys for each in jobs):
+                    return True
+        return False
 
     def seconds_of(self, task: Task, outcome: Outcome) -> float:
         """Return the time that was the submission's own in a task."""

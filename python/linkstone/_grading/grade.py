@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import itertools
 import json
 import math
 import os
@@ -12,12 +14,13 @@ from pathlib import Path
 from typing import SupportsIndex
 
 from .._arena.pool import open_runner
-from .._bots.sources import Bots, BotSource
+from .._bots.sources import Bots, BotSource, is_built_in
 from .._protocol import GameState
 from .._system.arguments import writable_file
 from .._system.saving import write_file
 from .exam import Exam
-from .marks import Grade, gradescope_results
+from .marks import Grade, gradescope_results, is_gradescope_results
+from .options import MarkingOptions
 from .rubric import read_rubric
 from .sitting import sit
 from .store import open_store
@@ -54,9 +57,10 @@ def grade(
     `positions` positions (20) of each of four topics for 40.
 
     An argument that is `None` takes the rubric's value, or else the command's default. `start` is
-    the game, whatever the rubric says. `total_seconds` is for all of the bot's own loading and
-    thinking, and what it cuts off scores 0. `out` is a `results.json` for Gradescope, which holds
-    the marks so far at every moment.
+    the game, whatever the rubric says. A bot from files may not use linkstone's "experts" and
+    "searches", unless `forbid` names other words or is `[]`. `total_seconds` is for all of the
+    bot's own loading and thinking, and what it cuts off scores 0. `out` is a `results.json` for
+    Gradescope, which holds the marks so far at every moment.
 
     >>> from linkstone import Connect4
     >>> marks = grade(Connect4(), "medium", ladder=["random"], games=2, positions=0)
@@ -64,7 +68,22 @@ def grade(
     (100.0, 'Won 2, drew 0, lost 0.')
     """
     given, began, rules = locals() | {"start": None}, time.monotonic(), read_rubric(rubric)
-    return grade_one(Exam(start, rules, rules.under(given)), bot, out, began)
+    options = rules.under(given)
+    return grade_one(Exam(start, rules, options_for(bot, options)), bot, out, began)
+
+
+def options_for(bot: BotSource, options: MarkingOptions) -> MarkingOptions:
+    """Lift the default of `forbid` for a function, an object or a name, which is no submission."""
+    is_submission = isinstance(bot, str | os.PathLike) and not is_built_in(bot)
+    keeps_forbid = is_submission or options.forbid is not None
+    return options if keeps_forbid else dataclasses.replace(options, forbid=())
+
+
+def own_results_file() -> Path:
+    """Return results.json here, or a name beside it if that file is somebody else's."""
+    numbered = (Path(f"results-{number}.json") for number in itertools.count(2))
+    files = itertools.chain([Path("results.json")], numbered)
+    return next(file for file in files if not os.path.lexists(file) or is_gradescope_results(file))
 
 
 def grade_one(

@@ -16,22 +16,24 @@ from .._classroom.layouts import LAYOUTS
 from .._classroom.roster import Roster
 from .._errors import InputError
 from .._system.terminal import printable, tell
-from .exam import Exam
+from .exam import Exam, Script
 from .feedback import page_of, review_losses
 from .marks import gradescope_results
 from .marks_folder import MARKS, PAGES, RESULTS, SUMMARY, UPLOAD, MarksFolder
 from .options import ClassOptions
 from .papers import Paper
+from .settings import Settings
 from .sitting import sit
-from .store import open_store
+from .store import FILE_NAME as OUTCOMES
+from .store import Store, open_store
 from .summary import summary
 
 
 def grade_class(
-    exam: Exam, path: Path, out: Path, options: ClassOptions, executor: Executor | None = None
+    exam: Exam, path: Path, out: Path, settings: Settings, executor: Executor | None = None
 ) -> str:
     """Mark each student of a download, and return the summary. What `out` has is not run again."""
-    _check_usage(path, out, options)
+    _check_usage(path, out, options := settings.options())
     arena = exam.arena
     with closing(arena.store):
         found = read_class(path, arena.store, options.layout, whole=bool(arena.adapter), out=out)
@@ -49,6 +51,9 @@ def grade_class(
             folder, scripts = MarksFolder(out), [paper.script for paper in papers]
             with open_runner(exam.workers, executor, arena.store) as run:
                 exam.prepare(scripts, run, store)
+                if settings.is_unproven:
+                    _require_same_settings(exam, scripts, store, out)
+                settings.save()
                 sit(exam, scripts, store, run)
             review_losses(exam, scripts, store)
             folder.begin()
@@ -64,7 +69,8 @@ def grade_class(
                     f"{PAGES}/{paper.id}.html", page_of(exam, paper, results, grade, store)
                 )
             uploading = _draft_upload(folder, roster, papers, exam.points, options.overwrite)
-            lines = summary(exam, papers, found.account(), folder.earlier, gifts, uploading)
+            reading = [*found.account(), *settings.account()]
+            lines = summary(exam, papers, reading, folder.earlier, gifts, uploading)
             text = "\n".join(map(printable, lines))
             folder.draft(SUMMARY, text + "\n")
             folder.publish(papers, [section.name for section in exam.sections])
@@ -80,6 +86,15 @@ def _check_usage(path: Path, out: Path, options: ClassOptions) -> None:
         raise InputError(f"{roster} would be overwritten: move the roster out of {out}")
     if out.resolve() == path.resolve():
         raise InputError(f"{out} is the class itself: choose another folder for --out")
+
+
+def _require_same_settings(exam: Exam, scripts: Sequence[Script], store: Store, out: Path) -> None:
+    if not any(exam.has_old_outcome(script, store) for script in scripts):
+        raise InputError(
+            f"{out} has marks but does not say how they were made, and none of its games fits "
+            "these options: give the --seed, rubric and other options of its first run. To mark "
+            f"afresh, move {out / OUTCOMES} elsewhere"
+        )
 
 
 def _papers(exam: Exam, found: Class, roster: Roster | None) -> list[Paper]:

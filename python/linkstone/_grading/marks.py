@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import textwrap
+from contextlib import suppress
 from dataclasses import astuple, dataclass
+from pathlib import Path
 from typing import Any
 
 from .._display.markup import escape
@@ -11,6 +14,8 @@ from .._system.pickles import Versioned, public, unversioned
 from .._system.terminal import printable
 
 HIDDEN_FEEDBACK = "This part is hidden."
+
+_MAX_RESULTS_BYTES = 10 << 20
 
 
 @dataclass(frozen=True)
@@ -111,3 +116,13 @@ def gradescope_results(grade: Grade, seconds: float | None = None) -> dict[str, 
             {"name": "Score", "value": max(0.0, round(grade.score - hidden, 2)), "order": "desc"}
         ],
     }
+
+
+def is_gradescope_results(file: Path) -> bool:
+    """Tell whether a file is one that `gradescope_results` gave."""
+    empty = gradescope_results(Grade(0, 0, (), "", ()), 0)
+    with suppress(OSError, ValueError, RecursionError):
+        is_small = file.is_file() and file.stat().st_size < _MAX_RESULTS_BYTES
+        content = json.loads(file.read_bytes()) if is_small else None
+        return isinstance(content, dict) and content.keys() == empty.keys()
+    return False

@@ -40,12 +40,12 @@ _TYPES: dict[str, tuple[type, ...]] = {
 
 _TAKES = {str: _TEXT, Path: _TEXT, int: _COUNT, float: _NUMBER, bool: _FLAG, list[str]: _WORDS}
 _KINDS = {option.name: option.metadata["kind"] for option in fields(ClassOptions)} | {"out": Path}
-_OPTIONS = {
+GAME_KEYS = {
     **dict.fromkeys(["game", "tokens", "notation"], _TEXT),
     **dict.fromkeys(["rows", "columns", "num_to_win", "size"], _COUNT),
     "swap": _FLAG,
-    **{name: _TAKES[kind] for name, kind in _KINDS.items()},
 }
+_OPTIONS = GAME_KEYS | {name: _TAKES[kind] for name, kind in _KINDS.items()}
 _PATHS = [name for name, kind in _KINDS.items() if kind is Path]
 _OF_EVERY_PART = {
     "name": _TEXT,
@@ -108,6 +108,11 @@ def read_rubric(path: str | os.PathLike[str] | None) -> Rubric:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def checked_options(table: dict[str, Any], further: str) -> dict[str, Any]:
+    """Return a table of the options that a rubric may set, and of one `further` text."""
+    return _checked(table, _OPTIONS | {further: _TEXT})
 
 
 def _rubric(path: Path, table: dict[str, Any]) -> Rubric:

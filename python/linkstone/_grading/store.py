@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from .._arena.jobs import Job, Outcome, start_data
 from .._arena.pool import Runner
-from .._system.journal import Journal, open_journal
+from .._system.journal import Journal, first_entry, open_journal
 from .._system.release import packages_digest, release_digest
 
 FILE_NAME = "outcomes.jsonl"
@@ -32,6 +32,7 @@ class Store:
 
     Attributes:
         outdated: The keys that were asked for, and that only another linkstone has answered.
+        old_keys: Those of the lines that do not say which linkstone wrote them.
     """
 
     def __init__(self, start: Any, journal: Journal) -> None:
@@ -39,6 +40,7 @@ class Store:
         self._places: dict[str, int] = {}
         self._packages = packages_digest()
         self.outdated: set[str] = set()
+        self.old_keys: set[str] = set()
 
     def key(self, *basis: object) -> str:
         """Return the key of something in this game that depends on `basis` alone."""
@@ -108,6 +110,8 @@ class Store:
                 self._journal.require_version(data["version"], VERSION)
                 _check(data["outcome"])
                 self._places[data["key"]] = place
+                if "linkstone" not in data:
+                    self.old_keys.add(data["key"])
             except (TypeError, KeyError):
                 raise self._journal.damage() from None
 
@@ -116,6 +120,12 @@ def _check(outcome: Any) -> None:
     """Raise a `KeyError` or `TypeError` unless this is a job's outcome or a review of a loss."""
     if "turning_point" not in outcome and len(outcome["moves"]) != len(outcome["seconds"]):
         raise TypeError
+
+
+def has_old_lines(out: Path) -> bool:
+    """Tell whether a folder's outcomes begin with one of `Store.old_keys`."""
+    first = first_entry(out / FILE_NAME)
+    return isinstance(first, dict) and "linkstone" not in first
 
 
 @contextmanager

@@ -10,15 +10,18 @@ from .._errors import MissingExtraError
 
 HAS_PROCESSES = sys.platform != "emscripten"
 
+# We name these and not "linkstone[extra]", since the name on the package index is not ours.
+_PACKAGES = {"notebook": "anywidget", "dask": "distributed", "rl": "gymnasium pettingzoo"}
+
 
 @contextmanager
 def needing_extra(extra: str, feature: str) -> Iterator[None]:
-    """Turn a failed import into the command that installs the extra."""
+    """Turn a failed import into the command that installs the extra's packages."""
     try:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtraError(
-            f'{feature} needs {error.name}: pip install "linkstone[{extra}]"', name=error.name
+            f"{feature} needs {error.name}: pip install {_PACKAGES[extra]}", name=error.name
         ) from error
 
 

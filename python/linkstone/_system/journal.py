@@ -7,7 +7,7 @@ import os
 import reprlib
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -67,6 +67,13 @@ class Journal:
         """Return the content of a line."""
         self._file.seek(place)
         return json.loads(self._file.readline().splitlines()[0])
+
+
+def first_entry(path: Path) -> Any:
+    """Return the first line's content, or `None`. Opening the log reports what is wrong with it."""
+    with suppress(OSError, ValueError, RecursionError), open(path, errors="replace") as file:
+        return json.loads(next(filter(str.strip, file), ""))
+    return None
 
 
 @contextmanager

@@ -3,12 +3,35 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from .._bots.faults import CAUSES, Forfeit
 from .._records.record import Record
 from .._records.results import Results
+from .._system.saving import write_file
+
+_MARKER = "ANONYMOUS.txt"
+_MARKER_TEXT = (
+    "While this file is here, linkstone leaves names and code out of report.html. "
+    "The other files have them. (Version 1)\n"
+)
+
+
+def is_anonymous(folder: Path, asked: bool | None, names: Collection[str]) -> bool:
+    """Tell whether the report is to be anonymous: as `asked`, or else as it was. Remember that."""
+    marker, report = folder / _MARKER, folder / "report.html"
+    if asked is None:
+        # A folder from before the marker shows it only by the aliases in its report.
+        page = report.read_text("utf-8", "replace") if report.is_file() else ""
+        asked = marker.exists() or bool({*re.findall(r'title="(Bot \d+)">', page)} - {*names})
+    if asked:
+        write_file(marker, _MARKER_TEXT)
+    else:
+        marker.unlink(missing_ok=True)
+    return asked
 
 
 def anonymised(results: Results, public: Collection[str]) -> Results:

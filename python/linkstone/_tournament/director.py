@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -26,13 +27,29 @@ class Director:
         self._names = list(arena.programs)
         self._tried: set[str] = set()
 
-    def round_robin(self, games: int) -> Results:
-        """Play every pairing."""
+    def round_robin(self, games: int, by_lot: bool) -> Results:
+        """Play every pairing. An odd game is begun by the first on the list, unless `by_lot`."""
         arena = self._arena
         fixtures = round_robin(
             arena.start, self._names, 2, games, arena.opening_plies, arena.seed, arena.openings
         )
+        if games % 2:
+            fixtures = (self._seated(f, by_lot) if f.number == games - 1 else f for f in fixtures)
         return Results(self._play(fixtures, "Playing"), self._names)
+
+    def _seated(self, odd_game: Fixture, by_lot: bool) -> Fixture:
+        """Choose who begins. The class list would give away who is who in an anonymous report."""
+
+        def lot(fixture: Fixture) -> tuple[bool, bytes]:
+            key = self._key(fixture)
+            drawn = hashlib.sha256(ascii(key).encode()).digest()  # It depends on their code.
+            return key not in self._log.games, drawn if by_lot else b""
+
+        return min(odd_game, odd_game._replace(players=odd_game.players[::-1]), key=lot)
+
+    def _key(self, fixture: Fixture) -> GameKey:
+        digests = tuple(self._arena.programs[name].digest for name in fixture.players)
+        return GameKey(fixture.players, digests, round_of(fixture))
 
     def swiss(self, games: int, rounds: int) -> Iterator[Results]:
         """Yield the results so far, after each round."""
@@ -52,10 +69,7 @@ class Director:
 
     def _play(self, fixtures: Iterable[Fixture], label: str) -> list[Record[Any]]:
         arena, log = self._arena, self._log
-        schedule = {
-            GameKey(f.players, tuple(arena.programs[n].digest for n in f.players), round_of(f)): f
-            for f in fixtures
-        }
+        schedule = {self._key(fixture): fixture for fixture in fixtures}
         # A bot that could not load or import gets another try: its package may be installed by now.
         missing = {
             key: fixture

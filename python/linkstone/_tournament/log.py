@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import reprlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from .._errors import InputError, LinkstoneError
 from .._formats import record_json
 from .._games import PYTHON_GAME, state_from_data
 from .._records.record import Record
-from .._system.journal import Journal, open_journal
+from .._system.journal import Journal, first_entry, open_journal
 
 FILE_NAME = "games.jsonl"
 VERSION = 1
@@ -52,6 +52,10 @@ class GameLog:
             details |= {n: v for n, v in self._rules.items() if v is not None}
             data = record_json.to_data(record, self._start_data) | {"tournament": details}
             self._journal.append(data)
+
+    def players(self) -> set[str]:
+        """Return the names in the games so far."""
+        return {name for key in self.games for name in key.players}
 
     def resume(self) -> None:
         """Read the file's games."""
@@ -111,6 +115,13 @@ def _check_info(record: Record[Any]) -> None:
         player, *texts = (record.info["forfeit"][name] for name in Forfeit.__annotations__)
         if player not in (1, 2) or not all(isinstance(text, str) for text in texts):
             raise TypeError
+
+
+def logged_rules(out: Path) -> dict[str, Any]:
+    """Return the rules of the games in a folder, if it has any."""
+    with suppress(ValueError, TypeError, KeyError):
+        return dict(first_entry(out / FILE_NAME)["tournament"])
+    return {}
 
 
 @contextmanager

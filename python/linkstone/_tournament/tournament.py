@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from .._arena.arena import Arena
-from .._arena.options import OUTPUT_BYTES, ArenaOptions
+from .._arena.options import OUTPUT_BYTES, ArenaOptions, secret_seed
 from .._arena.pool import open_runner
 from .._bots.sources import Bots, BotSource, is_built_in, name_bots
 from .._classroom.download import is_class, read_class
@@ -26,9 +25,9 @@ from .._referee.schedule import count_games
 from .._submissions.submission import Submission
 from .._system.arguments import MAX_GAMES, checked_workers, require_ordered
 from .._system.terminal import tell
-from .anonymity import anonymised
+from .anonymity import anonymised, is_anonymous
 from .director import Director
-from .log import open_log
+from .log import logged_rules, open_log
 from .swiss import checked_rounds
 
 
@@ -37,8 +36,8 @@ def tournament(
     bots: Bots | str | os.PathLike[str],
     games: SupportsIndex = 2,
     seconds: float | None = None,
-    opening_plies: SupportsIndex = 2,
-    seed: SupportsIndex = 0,
+    opening_plies: SupportsIndex | None = None,
+    seed: SupportsIndex | None = None,
     out: str | os.PathLike[str] | None = None,
     workers: SupportsIndex | None = None,
     executor: Executor | None = None,
@@ -47,10 +46,10 @@ def tournament(
     layout: str | None = None,
     rounds: SupportsIndex | None = None,
     openings: Iterable[Iterable[Any]] | None = None,
-    anonymous: bool = False,
+    anonymous: bool | None = None,
     clock: float | None = None,
     adapter: str | os.PathLike[str] | None = None,
-    forbid: str | Iterable[str] = (),
+    forbid: str | Iterable[str] | None = None,
     memory_mb: SupportsIndex | None = ArenaOptions.memory_mb,
     startup_seconds: float = ArenaOptions.startup_seconds,
     output_bytes: SupportsIndex = OUTPUT_BYTES,
@@ -61,7 +60,8 @@ def tournament(
     built-in names. A class's `layout` is told from its names, unless you give one of "canvas",
     "moodle", "blackboard", "brightspace", "gradescope", "github" and "plain".
     `yardsticks` are further bots, to play beside a folder's. Seats and `openings` are as in
-    `match`; `seed` also seeds `random` and numpy for each bot.
+    `match`; `seed` also seeds `random` and numpy for each bot. It is 0, but a class's Swiss
+    tournament with an `out` draws its own.
 
     Each bot starts each game in a new process. It has `startup_seconds` to load, `seconds` for a
     move and `memory_mb` to use, and the last `output_bytes` that it prints are kept. A bot that
@@ -73,12 +73,14 @@ def tournament(
 
     `clock` is each bot's bank of seconds for a game, as in `play`. `seconds` is 1 by default, and 0
     with a clock. `adapter` is a Python file whose `load(folder)` makes a bot of each submission.
-    `forbid` keeps submissions from linkstone's "experts" or "searches". `start` may be a variant,
-    or any game for two written in Python.
+    `forbid` keeps submissions from linkstone's "experts" or "searches". A class may not use the
+    experts unless it is `[]` or names other words. `start` may be a variant, or any game for two
+    written in Python.
 
     The folder `out` gets `games.jsonl`, `standings.csv` and `report.html`. A later call with the
-    same `out` plays only the games that are missing. `workers` games run at once, by default one
-    for each core, or in any `concurrent.futures.Executor`.
+    same `out` plays only the games that are missing, and keeps the folder's `seed`, `forbid`,
+    `opening_plies` and `anonymous` unless you give them. `workers` games run at once, by default
+    one for each core, or in any `concurrent.futures.Executor`.
 
     >>> from linkstone import Connect4
     >>> def sloppy(state):
@@ -87,8 +89,18 @@ def tournament(
     >>> [(standing.name, standing.forfeits) for standing in results.standings]
     [('easy', 0), ('sloppy', 2)]
     """
+    if not isinstance(out, str | os.PathLike | None):
+        raise InputTypeError(f"out must be a folder's path, not {out!r}")
+    folder, is_of_class = None if out is None else Path(out), isinstance(bots, str | os.PathLike)
+    # With the seed and the class list, anyone could tell who is who in a Swiss first round.
+    defaults = (folder and logged_rules(folder)) or {
+        "forbid": ["experts"] * is_of_class,
+        "seed": secret_seed() if folder and is_of_class and rounds is not None else 0,
+    }
+    seed = defaults.get("seed") if seed is None else seed
+    opening_plies = defaults.get("opening_plies") if opening_plies is None else opening_plies
     limits = ArenaOptions(
-        forbid=forbid,
+        forbid=defaults.get("forbid") if forbid is None else forbid,
         seconds=seconds,
         clock=clock,
         startup_seconds=startup_seconds,
@@ -101,17 +113,8 @@ def tournament(
         raise InputTypeError(
             f"executor must be a concurrent.futures.Executor, not {executor!r}{advice}"
         )
-    if not isinstance(out, str | os.PathLike | None):
-        raise InputTypeError(f"out must be a folder's path, not {out!r}")
-    if not isinstance(anonymous, bool):
+    if not isinstance(anonymous, bool | None):
         raise InputTypeError(f"anonymous must be True or False, not {anonymous!r}")
-    if anonymous and rounds is None and games % 2:
-        warnings.warn(
-            f"with games={games}, whoever comes first in the class list begins the odd game, so "
-            "the replays can tell who is who: play an even number before you publish the report",
-            stacklevel=2,
-        )
-    folder = None if out is None else Path(out)
     arena = Arena(start, limits, opening_plies, seed, adapter, openings, folder)
     named, extra, skipped = _gather(arena, bots, yardsticks, folder, layout)
     if rounds is None:
@@ -148,10 +151,11 @@ def tournament(
         open_log(folder, arena.start, rules) as log,
         open_runner(workers, executor, arena.store) as run,
     ):
+        anonymous = bool(folder and is_anonymous(folder, anonymous, log.players()))
         arena.run_notebooks(run)
         director = Director(arena, log, run)
         if rounds is None:
-            publish(results := director.round_robin(games))
+            publish(results := director.round_robin(games, by_lot=is_of_class or anonymous))
         else:
             for number, results in enumerate(director.swiss(games, rounds), 1):
                 publish(results, f"after round {number} of {rounds} of a Swiss tournament")
