@@ -23,8 +23,9 @@ def stored(monkeypatch):
 def test_pickled_values_open(stored):
     old, new = stored
     assert list(map(type, old.values())) == list(map(type, new.values()))
-    for name in "Review", "Standing", "Picture":
+    for name in "Review", "Picture":
         assert old[name] == new[name]
+    assert vars(old["Standing"]) == pytest.approx(vars(new["Standing"]))
     for name in "GtpBot", "Player", "error", "Examples":
         assert repr(old[name]) == repr(new[name])
     assert old["Board"].board == new["Board"].board

@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 import pickle
 import signal
@@ -69,6 +70,35 @@ def test_the_engine_hears_standard_coordinates_and_only_what_is_new(mock):
         *("play black b2", "genmove white", "clear_board", "genmove black", "quit"),
     ]
     mock.assert_all_ended()
+
+
+@pytest.mark.parametrize("form", ["object", "function", "file"])
+def test_an_engine_starts_before_it_is_timed(form, mock, tmp_path):
+    slow = f"import runpy, time; time.sleep(1.5); runpy.run_path({str(MOCK)!r}, None, '__main__')"
+    command = [sys.executable, "-Sc", slow, str(mock.log), "= a1"]
+    (tmp_path / "engine.py").write_text(f"from linkstone import GtpBot\nbot = GtpBot({command})")
+    with GtpBot(command) as engine:
+        bots = {"object": engine, "function": lambda s: engine(s), "file": tmp_path / "engine.py"}
+        record = play(HexState(1), [bots[form], first], seconds=1)
+    assert record.reason == "win"
+    assert form == "function" or record.info["seconds"][0] < 1.5
+
+
+def test_an_engine_that_hangs_past_the_limit_forfeits(mock):
+    with GtpBot(mock.command("hang"), timeout=2) as engine:
+        record = play(HexState(2), [engine, first], seconds=1)
+    assert (record.won_by, record.info["forfeit"]["kind"]) == (2, "time")
+
+
+def test_every_line_is_logged(mock, caplog):
+    with caplog.at_level(logging.DEBUG, "linkstone.gtp"), GtpBot(mock.command("= a1")) as engine:
+        engine(HexState(2))
+        CliRunner().invoke(app, ["gtp", "random"], "name\n")
+    lines = [line.replace(Path(sys.executable).name, "mock") for line in caplog.messages]
+    assert {
+        *("to mock: genmove black", "from mock: = a1", "from mock: Welcome to the mock"),
+        *("from the controller: name", "to the controller: = linkstone"),
+    } <= set(lines)
 
 
 def test_the_lower_time_limit_is_sent_in_a_form_that_the_engine_takes(mock):

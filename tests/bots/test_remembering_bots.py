@@ -22,7 +22,7 @@ from linkstone import (
     rl,
     tournament,
 )
-from linkstone._bots import seats
+from linkstone._bots import sources
 from linkstone._referee import session
 from python_games import Nim, first, last
 
@@ -232,10 +232,10 @@ def test_who_is_told_the_clock(clock, spend):
 def test_the_built_in_expert_spends_its_share_and_an_object_keeps_its_ceiling(monkeypatch):
     limits = []
 
-    def expert(ceiling=1.0, seed=None):
-        return lambda state, seconds: limits.append(min(ceiling, seconds)) or first(state)
+    def expert(seed):
+        return lambda state, seconds: limits.append(seconds) or first(state)
 
-    monkeypatch.setattr(seats, "ExpertBot", expert)
+    monkeypatch.setattr(sources, "ExpertBot", expert)
     play(Connect4(), ["expert", last], clock=2300)
     assert limits[0] == 100
     assert play(HexState(5), [ExpertBot(0.01), "random"], clock=1e6).info["seconds"][0] < AMPLE
@@ -355,13 +355,13 @@ def test_ratings_follow_points_in_a_round_robin():
 
 
 @pytest.mark.parametrize("referee", [match, tournament])
-def test_an_opening_that_hides_the_swap_warns_once(referee, recwarn):
-    referee(HexState(3, swap=True), [first, last], 2, AMPLE, 1)
-    referee(HexState(3), [first, last], 2, AMPLE)
-    assert not [warning for warning in recwarn if warning.category is UserWarning]
-    referee(HexState(3, swap=True), [first, last], 4, AMPLE)
-    [warning] = [warning for warning in recwarn if warning.category is UserWarning]
-    assert ("opening_plies=1" in str(warning.message), warning.filename) == (True, __file__)
+def test_the_bots_decide_on_the_swap_unless_the_opening_is_made_longer(referee):
+    for options, dealt in ({}, 1), ({"opening_plies": 2}, 2):
+        records = referee(
+            HexState(3, swap=True), {"a": last, "b": last}, 2, AMPLE, **options
+        ).records
+        assert {record.info["opening_plies"] for record in records} == {dealt}
+        assert dealt == 2 or all(record.moves[1] == 9 for record in records)
 
 
 def test_resigning_before_the_game_is_no_fault_of_the_opponent():

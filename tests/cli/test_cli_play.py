@@ -23,6 +23,20 @@ def test_the_default_is_a_person_against_medium_at_connect_four():
     assert (record.players, record.moves[0], len(record.moves)) == (("human", "medium"), 3, 2)
 
 
+def test_quitting_before_any_move_keeps_an_earlier_game():
+    run("--out game.json", ["3", "quit"])
+    run("--out game.json", ["quit"])
+    assert len(load("game.json").moves) == 2
+
+
+def test_seconds_bind_a_bot_and_no_person(tmp_path, monkeypatch):
+    monkeypatch.setattr("linkstone._cli.play.ask", lambda *_: time.sleep(0.5) or 0)
+    (tmp_path / "slow.py").write_text("import time\ndef bot(state): return time.sleep(0.5) or 0")
+    output = run("human slow.py easy --tokens XYZ --seconds 0.01 --out game.json").output
+    assert "slow has run out of time.\nNobody wins." in output
+    assert str(load("game.json")) == "human vs slow vs easy: slow forfeits after 1 move"
+
+
 def test_bad_answers_are_asked_again():
     bad = ["", "x", "7", "-1", "3.5", "1 2"]
     result = run("human human --out game.json", [*bad, *"000000", "0", *"1212121"])

@@ -188,3 +188,12 @@ def test_the_command_shows_the_line_where_a_bot_failed(tmp_path, workers):
 def test_bad_usage_is_refused_before_any_game(arguments):
     result = command("easy", *arguments)
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_ctrl_c_before_any_game_keeps_the_file(tmp_path):
+    bot, out = tmp_path / "stopped.py", tmp_path / "games.jsonl"
+    bot.write_text("def bot(state): raise KeyboardInterrupt")
+    out.write_text("earlier games")
+    arguments = ["compare", str(bot), "random", "--workers", "1", "--out", str(out)]
+    assert "Stopped by Ctrl-C" in CliRunner().invoke(app, arguments).output
+    assert out.read_text() == "earlier games"

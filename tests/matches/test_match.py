@@ -1,10 +1,11 @@
 import io
 import pickle
+import subprocess
 import sys
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from linkstone import AlphaBetaBot, Connect4, GameBoard, HexState, Record, Results, match
 from python_games import Nim, first, last
@@ -45,6 +46,45 @@ def test_three_seats(start):
         for seat in zip(*(record.players for record in trio), strict=True):
             assert sorted(seat) == ["a", "b", "c"]
     assert len({record.players for record in records}) == 6
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_long_match_lengthens_its_openings_rather_than_repeat_them():
+    records = match(Connect4(), [first, last], games=800).records
+    assert records[:98] == match(Connect4(), [first, last], 98, opening_plies=2).records
+    openings = {record.moves[: record.info["opening_plies"]] for record in records}
+    assert Counter(map(len, openings)) == {2: 49, 3: 343, 4: 8}
+
+
+@pytest.mark.parametrize("start", [HexState(1), HexState(2), Nim(3)])
+def test_a_tiny_game_starts_its_openings_over(start):
+    with pytest.warns(UserWarning, match="this game has no more openings"):
+        assert len(match(start, [first, last], games=400).records) == 400
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("moves", ["", "b2"])
+def test_a_bot_is_offered_the_swap_in_every_game(moves):
+    start = HexState(4, swap=True).after_moves(moves)
+    records = match(start, {"a": last, "b": last}, games=2 if moves else 40).records
+    assert all(16 in record.moves for record in records)
+    assert len({record.moves for record in records}) == (1 if moves else 16)
+    assert {record.info.get("opening_plies", 0) for record in records} == {0 if moves else 1}
+
+
+@pytest.mark.needs_processes("for a fresh Python")
+def test_a_match_and_seeding_need_no_numpy():
+    script = """
+import sys
+sys.modules["numpy"] = None
+from linkstone import Connect4, match
+from linkstone._system.seeding import seeded_generators
+with seeded_generators(0):
+    for count in 2, 22:
+        results = match(Connect4(), ["random"] * count, 2, seconds=60)
+        assert "rating" in str(results) and results._repr_html_()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_seed_repeats_a_match_of_named_bots():
@@ -133,6 +173,7 @@ def test_the_progress_bar_goes_only_to_a_terminal(monkeypatch, capsys):
     | st.integers(2**64),
 )
 def test_bad_numbers(name, value):
+    assume((name, value) != ("opening_plies", None))
     with pytest.raises(ValueError if type(value) is int else TypeError, match=name):
         match(Connect4(), [first, last], **{name: value})
 

@@ -117,6 +117,26 @@ def test_workers_keep_the_clock_pass_on_prints_and_end(capsys):
     assert not any(map(alive, pids))
 
 
+@needs_processes
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sys.stdout.reconfigure(encoding='utf-8', line_buffering=True)",
+        "sys.stdout.reconfigure(encoding='latin-1'); sys.stderr.reconfigure(errors='replace')",
+        "sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')",
+        "faulthandler.enable(); sys.stdout.buffer.flush()",
+    ],
+)
+def test_a_bot_in_a_worker_has_real_streams(line, tmp_path, capsys):
+    (tmp_path / "talker.py").write_text(
+        "import faulthandler, io, sys\nis_set_up = False\ndef bot(state):\n"
+        f"    global is_set_up\n    if not is_set_up: is_set_up = True; {line}\n"
+        "    print('caf\\xe9')\n    return state.legal_moves()[0]\n"
+    )
+    match(Connect4(), [tmp_path / "talker.py", "random"], 2, workers=2)
+    assert set(capsys.readouterr().out.split()) == {"caf\xe9"}
+
+
 class PickyError(Exception):
     def __init__(self, row, column):
         super().__init__(f"stuck at {row}, {column}")
@@ -167,8 +187,7 @@ def stuck(state):
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
     for pid in os.getpid(), child.pid:
         pathlib.Path(f"{pid}.pid").touch()
-    while True:
-        pass
+    sum(range(10**15))  # One call into C, which lets no other thread run.
 
 linkstone.match(linkstone.Connect4(), [stuck, "random"], workers=2)
 """

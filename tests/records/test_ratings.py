@@ -27,7 +27,7 @@ def test_ratings_are_choixs(count, games):
     rng = np.random.default_rng(count)
     outcomes = simulate(rng, rng.normal(size=count), games, draws=0.3)
     points = (1 - np.eye(count)) * 0.5 / (count - 1)  # The imaginary draw.
-    for (a, b), winner, _ in outcomes:
+    for (a, b), winner, *_ in outcomes:
         points[a, b] += {a: 1, b: 0, None: 0.5}[winner]
         points[b, a] += {a: 0, b: 1, None: 0.5}[winner]
     expected = 1500 + ELO * choix.ilsr_pairwise_dense(points, tol=1e-12)
@@ -38,7 +38,7 @@ def test_three_seats_are_choixs_top_1_model():
     choix = pytest.importorskip("choix")
     outcomes = simulate(np.random.default_rng(1), np.array([0.0, 0.5, 1.0, -1.0]), 40, seats=3)
     # Six copies of each game make the imaginary draw, a sixth of a win each way, whole.
-    data = [(winner, set(table) - {winner}) for table, winner, _ in outcomes] * 6
+    data = [(winner, set(table) - {winner}) for table, winner, *_ in outcomes] * 6
     data += [(a, [b]) for a, b in itertools.permutations(range(4), 2)]
     expected = 1500 + ELO * choix.ilsr_top1(4, [(w, list(rest)) for w, rest in data], tol=1e-12)
     assert rate(4, outcomes)[0] == pytest.approx(expected, abs=1e-4)
@@ -66,6 +66,15 @@ def test_intervals_cover_the_truth_95_times_in_100(count, games, seats, draws, h
         truth = 1500 + ELO * (strengths - strengths.mean())
         covered += list(np.abs(ratings - truth) <= margins)
     assert 0.93 <= np.mean(covered) <= highest
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_lists_and_arrays_give_the_same_ratings(seats, monkeypatch):
+    rng = np.random.default_rng(3)
+    outcomes = [*simulate(rng, rng.normal(size=7), 3, seats, 0.3), Outcome((4, 1), 1, 5)]
+    with_lists = rate(7, outcomes)
+    monkeypatch.setattr("linkstone._records.ratings._MOST_PLAYERS_FOR_LISTS", 0)
+    assert np.array(rate(7, outcomes)) == pytest.approx(np.array(with_lists))
 
 
 def test_repeats_move_the_rating_but_not_the_width():

@@ -18,7 +18,9 @@ class Bot:
     """A bot that follows the game as it goes. Define `choose`, and either hook if you need it.
 
     Give the class itself as a player, and it is made afresh for each game. Give an instance, and
-    that one plays every game. The time that the hooks take counts towards the bot's next move.
+    that one plays every game. The time that the hooks take counts towards the bot's next move,
+    and so do their errors. One object cannot play in two seats at once. `Bot` keeps no attributes
+    of its own, and your `__init__` need not call its `__init__`.
 
     >>> class Copycat(Bot):
     ...     def new_game(self, start, player):

@@ -8,7 +8,8 @@ import shlex
 import shutil
 import threading
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from .._system.extras import require_processes
 from .._system.pickles import Versioned, public
 from .bot import Resign
 from .gtp_engine import Engine
+from .stopwatch import off_the_clock, waiting_for
 
 _TIMEOUT_WITHOUT_LIMIT = 60.0
 _SPARE_SECONDS = 5.0
@@ -39,13 +41,20 @@ _LONGEST_WAIT = 1e6  # Locks refuse much longer ones.
 class GtpBot(Versioned):
     """A Hex engine that speaks GTP, such as MoHex, as a bot.
 
-    `command` is a command line or a list of arguments; no shell reads it. The engine starts at
-    the first move, is sent the GTP commands in `setup`, and runs until `close()`, the end of a
-    `with` block, or the end of the bot.
+    `command` is a command line or a list of arguments; no shell reads it. The engine starts with
+    its first game, before it is timed, and is sent the GTP commands in `setup`. It ends, with its
+    children, at `close()`, the end of a `with` block, any error, Ctrl-C or the end of the bot. The
+    next move then starts a new one. A pickle carries only the settings.
 
-    It is told `seconds`, or the referee's limit if that is lower. An engine that is silent for
-    `timeout` (by default twice that limit plus 5 s, or 60 s without one) raises `TimeoutError`,
-    and one that dies or refuses a command `RuntimeError`. The next move starts a new one.
+    It is told `seconds`, or the referee's limit if that is lower, by the first that it accepts of
+    `param_mohex max_time`, `param_wolve max_time` and `time_settings`. It forfeits like any bot if
+    it overruns the referee's limit. Otherwise an engine that is silent for `timeout` raises
+    `TimeoutError`. By default that is twice the limit plus 5 s, or 60 s without one, and at least
+    15 s to start. One that dies or refuses a command raises `RuntimeError`.
+
+    Only new stones are sent, so an engine can keep its tree, and `param_game allow_swap` tells it
+    when it may swap. It may resign, but a pass or an illegal move raises `InvalidMoveError`. The
+    logger `linkstone.gtp` shows every line in both directions, at the level DEBUG.
     """
 
     def __init__(
@@ -73,21 +82,14 @@ class GtpBot(Versioned):
 
     def __call__(self, state: HexState, seconds: float | None = None) -> int:
         """Return the engine's move in `state`."""
-        require_own_rules(state, "GtpBot")
-        if not isinstance(state, HexState):
-            raise InputTypeError(f"GtpBot plays only Hex, not {type(state).__name__}")
+        _require_hex(state)
         limits = (self._seconds, checked_seconds(seconds))
         limit = min((s for s in limits if s is not None and s < _LONGEST_WAIT), default=None)
         if state.is_over:
             raise GameOverError("the game is over, so there is no move to choose")
-        default = _TIMEOUT_WITHOUT_LIMIT if limit is None else 2 * limit + _SPARE_SECONDS
-        timeout = min(self._timeout or default, _LONGEST_WAIT)
-        with self._lock:
-            try:
-                move = self._running(timeout).choose(state, limit, timeout)
-            except BaseException:  # Ctrl-C too: the engine would go on thinking.
-                self._end(politely=False)
-                raise
+        timeout = self._timeout_for(limit)
+        with self._ready(state.size, timeout) as session, waiting_for(session.engine.pid):
+            move = session.choose(state, limit, timeout)
         if move is None:
             raise Resign(f"the GTP engine {self.name} resigned")
         return move
@@ -96,6 +98,29 @@ class GtpBot(Versioned):
         """End the engine, if it is running."""
         with self._lock:
             self._end(politely=True)
+
+    def _get_ready(self, start: HexState) -> None:
+        """Start the engine. A referee calls this before the game."""
+        _require_hex(start)
+        with self._ready(start.size, self._timeout_for(self._seconds)):
+            pass
+
+    def _timeout_for(self, limit: float | None) -> float:
+        default = _TIMEOUT_WITHOUT_LIMIT if limit is None else 2 * limit + _SPARE_SECONDS
+        return min(self._timeout or default, _LONGEST_WAIT)
+
+    @contextmanager
+    def _ready(self, size: int, timeout: float) -> Iterator[_Session]:
+        """Lend the running engine, with a board of this size. Any error ends it."""
+        with self._lock:
+            try:
+                with off_the_clock():  # No referee can start one that hides in a function.
+                    session = self._running(timeout)
+                    session.tell_size(size, timeout)
+                yield session
+            except BaseException:  # Ctrl-C too: the engine would go on thinking.
+                self._end(politely=False)
+                raise
 
     def _running(self, timeout: float) -> _Session:
         if self._session is None or self._session.engine.owner != os.getpid():
@@ -173,12 +198,15 @@ class _Session:
         self._stones = known | {move: state.to_move}
         return move
 
-    def _tell_position(self, state: HexState, timeout: float) -> dict[int, int]:
-        size, wanted, known = state.size, stones(state), self._stones
+    def tell_size(self, size: int, timeout: float) -> None:
+        """Have the engine set up its board, which may take it long."""
         if size != self._size:
             if not self.engine.offer(f"boardsize {size} {size}", timeout):
                 self.engine.request(f"boardsize {size}", timeout)
-            self._size, known = size, None
+            self._size, self._stones = size, None
+
+    def _tell_position(self, state: HexState, timeout: float) -> dict[int, int]:
+        size, wanted, known = state.size, stones(state), self._stones
         if known is None or not known.items() <= wanted.items():
             self.engine.request("clear_board", timeout)
             known = {}
@@ -201,12 +229,22 @@ class _Session:
                 return
 
 
+def _require_hex(state: HexState) -> None:
+    require_own_rules(state, "GtpBot")
+    if not isinstance(state, HexState):
+        raise InputTypeError(f"GtpBot plays only Hex, not {type(state).__name__}")
+
+
 def _split(command: object) -> list[str]:
     if isinstance(command, os.PathLike) or (isinstance(command, str) and os.path.isfile(command)):
         command = [os.path.abspath(command)]
     elif isinstance(command, str):
         posix = os.name != "nt"  # There a backslash is part of a path.
-        command = [word if posix else word.strip('"') for word in shlex.split(command, posix=posix)]
+        try:
+            words = shlex.split(command, posix=posix)
+        except ValueError as error:
+            raise InputError(f"command {command!r} is no command line: {error}") from None
+        command = [word if posix else word.strip('"') for word in words]
     if not isinstance(command, list | tuple) or not all(
         isinstance(word, str | os.PathLike) for word in command
     ):

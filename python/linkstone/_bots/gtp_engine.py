@@ -10,7 +10,7 @@ from typing import IO
 
 from .._system.child import Child
 from .._system.terminal import printable
-from .gtp_lines import read_lines
+from .gtp_lines import log_line, read_lines
 
 _MAX_REPLY_LINES = 10_000
 _LOG_LINES_KEPT = 5
@@ -26,6 +26,7 @@ class Engine:
         self._name = os.path.basename(command[0])
         self._log: deque[str] = deque(maxlen=_LOG_LINES_KEPT)
         self._child = Child(command, read_lines, on_errors=self._read_log)
+        self.pid = self._child.pid
 
     def request(self, command: str, timeout: float) -> str:
         """Return the reply to a command that must succeed."""
@@ -48,6 +49,7 @@ class Engine:
         self._child.end(_SECONDS_TO_QUIT if politely else 0)
 
     def _send(self, command: str) -> None:
+        log_line(f"to {self._name}", command)
         self._child.send(f"{command}\n".encode())
 
     def _exchange(self, command: str, timeout: float) -> tuple[bool, str]:
@@ -64,6 +66,7 @@ class Engine:
                 raise RuntimeError(
                     self._describe(f"{self._death()} before it answered {command!r}")
                 )
+            log_line(f"from {self._name}", line)
             if reply and not line:
                 return reply[0].startswith("="), "\n".join(reply)[1:].strip()
             if reply or line.startswith(("=", "?")):  # What comes before is a banner.
@@ -81,4 +84,6 @@ class Engine:
         return f"the GTP engine {self._name} {problem}" + (log and f". Its last output:{log}")
 
     def _read_log(self, pipe: IO[bytes]) -> None:
-        self._log.extend(line[:_CHARACTERS_QUOTED] for line in read_lines(pipe) if line)
+        for line in filter(None, read_lines(pipe)):
+            log_line(f"{self._name} remarks", line)
+            self._log.append(line[:_CHARACTERS_QUOTED])

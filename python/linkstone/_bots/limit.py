@@ -64,6 +64,9 @@ class TimedFunction:
         for parameter in self.parameters:
             self.takes_clock |= parameter.name == "clock"
             self.needs_time |= parameter.default is parameter.empty
+        self._takes_seconds_by_name = not self.takes_clock and all(
+            parameter.kind is not parameter.POSITIONAL_ONLY for parameter in self.parameters
+        )
 
     def __call__(self, state: Any, limit: Limit) -> Any:
         if not self.parameters:
@@ -71,6 +74,8 @@ class TimedFunction:
         if self.parameters is _OF_OUR_BOTS:
             return self.function(state, limit.for_one_move(state))
         seconds = limit.seconds if self.takes_clock else limit.for_one_move(state)
+        if self._takes_seconds_by_name and seconds is not None:  # The commonest, made quick.
+            return self.function(state, seconds=seconds)
         by_place, by_name = [], {}
         for parameter in self.parameters:
             value = seconds if parameter.name == "seconds" else limit.clock

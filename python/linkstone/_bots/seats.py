@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import inspect
+import math
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
 from .._errors import InputError, InputTypeError
 from .._games.states import copy_of
-from .._native import ExpertBot
+from .._native import BaseBot, LevelBot
 from .bot import Bot, Resign, is_bot_class
+from .faults import BotError
 from .limit import Limit, TimedFunction
-
-_NO_CEILING_SECONDS = 1e9
+from .stopwatch import allowed_seconds, out_of_time
 
 
 class Origin(Protocol):
@@ -32,6 +34,10 @@ class Seat:
     """Whether its bot manages a clock by itself."""
     untimed: Callable[[Any], Any] | None = None
     """A quicker way to `choose` in a game with no limit, if there is one."""
+    ignores_time = False
+    """Whether `untimed` serves under any limit."""
+    can_overrun = False
+    """Whether a move that takes more than `seconds` in this process is a forfeit."""
     excused_seconds = 0.0
     """How much of its last move was not its own doing, and is not taken from its clock."""
 
@@ -63,22 +69,46 @@ class FunctionSeat(Seat):
         self.name, self.bot, self._file = name, bot, file
         self._timed = TimedFunction(bot)
         self.takes_clock = self._timed.takes_clock
+        self.ignores_time = not self._timed.parameters
+        self.can_overrun = not isinstance(bot, BaseBot)  # Ours stop as soon as they can.
         if not self._timed.needs_time:
             self.untimed = bot
+        if isinstance(bot, LevelBot):  # It is as strong on a slow machine, and so cannot hurry.
+            self.excused_seconds = math.inf
 
     def choose(self, state: Any, limit: Limit) -> Any:
         return self._timed(state, limit)
 
 
-class ExpertSeat(FunctionSeat):
-    """The built-in "expert", which under a clock spends its share and not its usual second."""
+class PersonSeat(FunctionSeat):
+    """Somebody whom a function asks. Only a clock limits their time."""
 
-    def __init__(self, name: str, seed: int | None) -> None:
-        super().__init__(name, ExpertBot(seed=seed))
-        self._unhurried = TimedFunction(ExpertBot(_NO_CEILING_SECONDS, seed=seed))
+    def __init__(self, name: str, ask: Callable[[Any], Any]) -> None:
+        super().__init__(name, ask)
+        self.can_overrun = False
+
+
+class EngineSeat(FunctionSeat):
+    """An outside engine, which starts before the game does."""
+
+    remembers = True
+
+    def __init__(self, name: str, bot: Any, file: Origin | None = None) -> None:
+        super().__init__(name, bot, file)
+        get_ready = getattr(bot, "__wrapped__", bot)._get_ready
+        self._get_ready = file.with_helpers(get_ready) if file else get_ready
+
+    def new_game(self, start: Any, moves: Sequence[Any]) -> None:
+        self._get_ready(start)
 
     def choose(self, state: Any, limit: Limit) -> Any:
-        return (self._timed if limit.clock is None else self._unhurried)(state, limit)
+        began = time.perf_counter()
+        try:
+            return self._timed(state, limit)
+        except TimeoutError:
+            if time.perf_counter() - began <= allowed_seconds(limit):
+                raise
+            raise BotError("time", out_of_time(limit)) from None  # One game, and not the match.
 
 
 class RememberingSeat(Seat):
@@ -88,7 +118,7 @@ class RememberingSeat(Seat):
     turn, on its own clock, and whatever they raise is plainly its own fault.
     """
 
-    remembers = True
+    remembers = can_overrun = True
 
     def __init__(self, name: str, bot: Bot | type[Bot], file: Origin | None = None) -> None:
         _require_playable(bot)
@@ -176,4 +206,6 @@ def seat_for(name: str, bot: Any, file: Origin | None = None) -> Seat:
     """Return the seat of a `Bot`, a class of them, or a function."""
     if isinstance(bot, Bot) or is_bot_class(bot):
         return RememberingSeat(name, bot, file)
+    if hasattr(type(getattr(bot, "__wrapped__", bot)), "_get_ready"):  # A file may have wrapped it.
+        return EngineSeat(name, bot, file)
     return FunctionSeat(name, bot, file)

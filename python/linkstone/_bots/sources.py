@@ -16,7 +16,7 @@ from .._system.pickles import moved_from
 from .bot import Bot, is_bot_class
 from .kaggle import AgentBot
 from .limit import TIME_PARAMETERS, parameters_of, takes_state_alone
-from .seats import ExpertSeat, FunctionSeat, Seat
+from .seats import FunctionSeat, Seat
 
 BotFunction = Callable[..., Any]
 BotSource = BotFunction | str | os.PathLike[str]
@@ -33,7 +33,7 @@ BUILT_IN_BOTS: dict[str, Callable[[str, int | None], Seat]] = {
     "easy": lambda name, seed: FunctionSeat(name, MctsBot(simulations=30, seed=seed)),
     "medium": lambda name, seed: FunctionSeat(name, MctsBot(simulations=500, seed=seed)),
     "hard": lambda name, seed: FunctionSeat(name, MctsBot(simulations=20_000, seed=seed)),
-    "expert": ExpertSeat,
+    "expert": lambda name, seed: FunctionSeat(name, ExpertBot(seed=seed)),
     **{f"level{number}": functools.partial(_level_seat, number) for number in range(1, 11)},
 }
 BUILT_IN_NAMES = "random, easy, medium, hard, expert, level1 to level10"
@@ -78,6 +78,11 @@ def require_known(source: str | os.PathLike[str]) -> None:
 def is_built_in(source: object) -> bool:
     """Tell whether a bot is given by a built-in name."""
     return isinstance(source, str) and source in BUILT_IN_BOTS
+
+
+def is_level(source: object) -> bool:
+    """Tell whether a bot is one of the ten levels, which no time limit binds."""
+    return is_built_in(source) and str(source).startswith("level")
 
 
 def is_expert(source: object) -> bool:

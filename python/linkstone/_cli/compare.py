@@ -63,7 +63,11 @@ def compare(
     try:
         comparison = trial.run()
     except KeyboardInterrupt:
-        _report(trial.so_far(), out)
+        if (comparison := trial.so_far()).results.records:
+            print("Stopped by Ctrl-C. This is what the finished games show.")
+            _report(comparison, out)
+        else:
+            print("Stopped by Ctrl-C before a pair of games had finished.")
         raise
     except (Exception, SystemExit) as error:
         if isinstance(error.__cause__, WorkerTraceback):

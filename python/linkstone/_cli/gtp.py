@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
 
-from .._bots.gtp_lines import read_lines
+from .._bots.gtp_lines import log_line, read_lines
 from .._bots.limit import checked_limit
 from .._formats.gtp_server import GtpServer
 from .._native import HexState
@@ -28,7 +29,10 @@ def gtp(
     clock: Clock = None,
     seed: Seed = None,
 ) -> None:
-    """Serve a bot as a Hex engine, for HexGui or any GTP controller."""
+    """Serve a bot as a Hex engine, for HexGui or any GTP controller.
+
+    In HexGui, add this command line as a new program. What the bot prints goes to standard error.
+    """
     if game is not _HEX:
         fail(f"gtp serves only Hex, not {game.value}")
     commands, replies = sys.stdin.buffer, sys.stdout
@@ -38,7 +42,15 @@ def gtp(
         with redirect_stdout(sys.stderr):
             start = HexState(11 if size is None else size, swap=swap)
             server = GtpServer(seat_or_fail(bot, seed=seed), start, checked_limit(seconds, clock))
-            for reply in server.replies(read_lines(commands)):
+            for reply in server.replies(_logged(read_lines(commands))):
+                for line in reply.splitlines():
+                    log_line("to the controller", line)
                 print(reply, end="", file=replies, flush=True)
     finally:
         sys.stdin = stdin
+
+
+def _logged(commands: Iterable[str]) -> Iterator[str]:
+    for command in commands:
+        log_line("from the controller", command)
+        yield command

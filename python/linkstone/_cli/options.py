@@ -34,7 +34,8 @@ def _number(help: str) -> Any:
 
 
 Seconds = Annotated[
-    float | None, typer.Option(metavar="TIME", help="The seconds that a bot may think for a move.")
+    float | None,
+    typer.Option(metavar="TIME", help="A bot's time limit for a move, in seconds."),
 ]
 Clock = Annotated[
     float | None,
@@ -54,7 +55,8 @@ Notation = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="Hex: standard counts rows from the top, as Hex players do. [default: upward]",
+        help="Hex: standard counts rows from the top, as Hex sites do, and upward from the bottom. "
+        "[default: upward; solve asks where it matters]",
     ),
 ]
 

@@ -13,8 +13,9 @@ from rich.text import Text
 
 from .._bots.bot import Resign
 from .._bots.limit import checked_limit
-from .._bots.seats import FunctionSeat
+from .._bots.seats import PersonSeat
 from .._bots.sources import name_bots
+from .._bots.stopwatch import ThreadStopwatch
 from .._classic.four_in_a_row import Board, Game
 from .._formats.saving import writer_for
 from .._games import game_of
@@ -56,7 +57,11 @@ def play(
         ),
     ] = None,
 ) -> None:
-    """Play in the terminal, by default Connect Four against medium."""
+    """Play in the terminal, by default Connect Four against medium.
+
+    On your turn, type a column, a Hex cell, swap, resign or quit. --seconds binds only the bots,
+    and --clock people too. --game four-in-a-row is for people only.
+    """
     if game.name() == FOUR_IN_A_ROW:
         if bots or out or any(option is not None for option in (seconds, clock, seed)):
             fail("four-in-a-row asks for its own players, and takes only --rows and --columns")
@@ -71,12 +76,12 @@ def play(
     names, seeds = list(name_bots(sources)), random.Random(seed)
     screen = _Screen(start, names)
     seats = [
-        FunctionSeat(name, screen.ask_person)
+        PersonSeat(name, screen.ask_person)
         if source == _HUMAN
         else seat_or_fail(source, name, seeds.getrandbits(63))
         for name, source in zip(names, sources, strict=True)
     ]
-    session = Session(start, seats, limit)
+    session = Session(start, seats, limit, stopwatch=ThreadStopwatch())
     try:
         screen.introduce()
         while not session.is_over:
@@ -95,7 +100,7 @@ def play(
             raise  # Rich exits when its reader has gone.
         fail(describe(error), status=1)
     finally:
-        if out:
+        if out and (session.moves or session.is_over or not out.exists()):  # Keep an earlier game.
             session.record().save(out)
 
 
@@ -142,7 +147,7 @@ class _Screen:
         if forfeit := record.info.get("forfeit"):
             self._print(Text.assemble(self._who(forfeit["player"]), " has run out of time."))
         if record.won_by is None:
-            self._print("The board is full: it is a draw.")
+            self._print("Nobody wins." if forfeit else "The board is full: it is a draw.")
         else:
             how = "" if record.reason == "win" else f" by {record.reason}"
             self._print(Text.assemble(self._who(record.won_by), f" wins{how}!"))

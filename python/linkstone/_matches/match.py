@@ -14,13 +14,8 @@ from .._native import checked_int
 from .._protocol import GameState
 from .._records.record import Record
 from .._records.results import Results
-from .._referee.schedule import (
-    checked_openings,
-    count_games,
-    round_robin,
-    warn_if_opening_hides_swap,
-)
-from .._system.arguments import MAX_GAMES, MAX_OPENING_PLIES, MAX_SEED, MAX_WORKERS
+from .._referee.schedule import checked_opening_plies, checked_openings, count_games, round_robin
+from .._system.arguments import MAX_GAMES, MAX_SEED, MAX_WORKERS
 from .._system.progress import progress_bar
 from .playing import play_all
 from .table import Table
@@ -31,7 +26,7 @@ def match(
     bots: Bots,
     games: SupportsIndex = 100,
     seconds: float | None = None,
-    opening_plies: SupportsIndex = 2,
+    opening_plies: SupportsIndex | None = None,
     seed: SupportsIndex = 0,
     *,
     clock: float | None = None,
@@ -41,11 +36,20 @@ def match(
     """Play `games` games between the bots, and return their `Results`.
 
     `bots`, `seconds` and `clock` are as in `play`. With more bots than seats, every pairing plays
-    `games`. The first `opening_plies` moves are random, and each opening is played from every
-    seat. `seed` draws the openings and seeds the built-in bots that are given by name.
+    `games`; a multiple of the number of seats is fairest. `seed` draws the openings and seeds the
+    built-in bots that are given by name. Your own bots keep their own randomness.
 
-    `openings` is a list of sequences of moves, to use in turn in place of random ones. With
-    `workers` above 1, that many processes play the games, each with its own copy of the bots.
+    Each game starts with `opening_plies` random moves, and each opening is played from every seat.
+    By default that is two moves, and up to six in a match so long that they would repeat. Under
+    the swap rule it is the first move alone, so that a bot decides on the swap. An opening stops
+    short rather than end the game. `openings` is a list to use in turn in place of random ones:
+    each is a sequence of moves, or in linkstone's games a text such as `"3 3 4"`.
+
+    With `workers` above 1, that many processes play. The openings, the seats and the order of the
+    records stay the same. Each worker has its own copy of the bots, so what they learn does not
+    come back, and a bot that cannot be pickled must be given as a file. What a bot prints appears
+    when its game is over, and it cannot use `input`. Its exception is raised as with one worker,
+    and a crash of its process raises `ChildProcessError`.
 
     >>> from linkstone import Connect4
     >>> results = match(Connect4(), ["random", "medium"], games=10)
@@ -55,7 +59,7 @@ def match(
     require_state(start)
     games = checked_int("games", games, 1, MAX_GAMES)
     limit = checked_limit(seconds, clock)
-    opening_plies = checked_int("opening_plies", opening_plies, 0, MAX_OPENING_PLIES)
+    opening_plies = checked_opening_plies(opening_plies)
     seed = checked_int("seed", seed, 0, MAX_SEED)
     workers = checked_int("workers", workers, 1, MAX_WORKERS)
     named, players = name_bots(bots), count_players(start)
@@ -66,8 +70,6 @@ def match(
     total = count_games(len(named), players, games)
     given = checked_openings(start, openings)
     table = Table(start, named, limit)
-    if given is None:
-        warn_if_opening_hides_swap(start, opening_plies)
     fixtures = round_robin(start, list(named), players, games, opening_plies, seed, given)
     records: list[Record[Any]] = []
     with progress_bar("Playing", total) as advance:
@@ -79,12 +81,15 @@ def match(
         play_all(table, table.seeded(fixtures, seed), workers, take)
     results = Results(records, list(named))
     if 2 * results._different_games < total:
-        remedy = "give more openings" if given else "raise opening_plies, or give openings"
-        if players == 2:
-            remedy += f", such as balanced_openings(start, {(games + 1) // 2})"
+        if given:
+            cause = f"only {len(set(given)):,} different openings were given"
+        elif opening_plies is not None:
+            cause = f"opening_plies={opening_plies} allows no more"
+        else:
+            cause = "this game has no more openings that leave the bots their say"
         warnings.warn(
             f"only {results._different_games:,} of the {total:,} games differ, and repeats tell "
-            f"nothing new: {remedy}",
+            f"nothing new: {cause}",
             stacklevel=2,
         )
     return results

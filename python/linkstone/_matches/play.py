@@ -5,6 +5,7 @@ from __future__ import annotations
 from .._bots.limit import checked_limit
 from .._bots.seats import require_own_seats
 from .._bots.sources import Bots, BotSource, name_bots
+from .._bots.stopwatch import ThreadStopwatch
 from .._errors import InputError
 from .._games.states import S, require_state
 from .._records.record import Record
@@ -20,10 +21,17 @@ def play(
     A bot is a function of the state, a `Bot`, a built-in name or the path of a bot file; a mapping
     gives them names. A function that needs two arguments is taken for a Kaggle agent.
 
-    Each bot gets its own copy of the state. One with a parameter `seconds` is told how long it may
-    think, but is not interrupted. `clock` is each player's bank of seconds for the whole game, from
-    which a move pays for what it takes beyond `seconds`; an empty bank is a forfeit. A bot's
-    exception or illegal move is raised, naming the bot and the position.
+    In a list, a bot is named after its attribute `name`, or else its function, class or file, and
+    a second "easy" becomes "easy (2)". Each bot gets its own copy of the state.
+
+    `seconds` is the limit for a move. A bot is not interrupted, but it forfeits if it returns more
+    than 5% and 20 ms late, unless a busy machine kept it waiting. `clock` is each player's bank of
+    seconds for the whole game, from which a move pays for what it takes beyond `seconds`; an empty
+    bank is a forfeit. A bot is told either if it has a parameter of that name. Without such a
+    limit the parameter keeps its default, or gets `None`.
+
+    A bot's exception is raised with its own type and traceback, naming the bot and the position.
+    So is `InvalidMoveError` for an illegal move, and `TypeError` for an answer such as `None`.
 
     >>> from linkstone import Connect4
     >>> def leftmost(state):
@@ -37,7 +45,7 @@ def play(
     limit = checked_limit(seconds, clock)
     seats = [make_seat(bot, name) for name, bot in one_for_each_seat(start, bots).items()]
     require_own_seats(seats)
-    session = Session(start, seats, limit)
+    session = Session(start, seats, limit, stopwatch=ThreadStopwatch())
     session.run()
     session.finish()
     return session.record()

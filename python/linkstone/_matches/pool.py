@@ -114,6 +114,11 @@ class _Worker:
             env={**processes.ONE_THREAD, **os.environ},
             on_message=lambda reply: replies.put((self, reply)),
         )
+        try:
+            self._dismiss_guard = processes.take_along(self._child.pid)
+        except BaseException:
+            self._child.end()
+            raise
 
     def play(self, start: Any, number: int, batch: list[Game]) -> None:
         self.number, self.batch = number, batch
@@ -140,4 +145,7 @@ class _Worker:
         """End the worker and all that it has started, in mid-game if need be."""
         if not self.batch:  # Let it close its bots' files.
             self.send(None)
-        self._child.end(0 if self.batch else _EXIT_SECONDS)
+        try:
+            self._child.end(0 if self.batch else _EXIT_SECONDS)
+        finally:
+            self._dismiss_guard()

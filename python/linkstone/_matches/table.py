@@ -9,6 +9,7 @@ from typing import Any
 from .._bots.limit import Limit
 from .._bots.seats import require_own_seats
 from .._bots.sources import BotSource, is_built_in
+from .._bots.stopwatch import ThreadStopwatch
 from .._records.record import Record
 from .._referee.schedule import Fixture
 from .._referee.session import Session
@@ -26,6 +27,7 @@ class Table:
         self.start, self.bots, self.limit = start, bots, limit
         self._seats = {name: make_seat(bot, name) for name, bot in bots.items()}
         require_own_seats(self._seats.values())
+        self._stopwatch = ThreadStopwatch()
 
     def seeded(self, fixtures: Iterable[Fixture], seed: int) -> Iterator[Game]:
         """Deal the seeds in the order of the schedule, so it does not matter who plays a game."""
@@ -45,7 +47,7 @@ class Table:
         # A seeded bot answers a position alike every time, so these are made anew for each game.
         for name, seed in seeds.items():
             seats[fixture.players.index(name)] = make_seat(self.bots[name], name, seed)
-        session = Session(self.start, seats, self.limit, fixture.opening)
+        session = Session(self.start, seats, self.limit, fixture.opening, self._stopwatch)
         session.run()
         session.finish()
         return session.record()

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import io
-import os
 import pickle
-import queue
-import signal
 import sys
-import threading
 import time
-from contextlib import redirect_stderr, redirect_stdout, suppress
-from typing import Any, BinaryIO, NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from .._games.move_codes import MoveCode, decode_moves, encode_moves
 from .._records.record import Reason
@@ -47,14 +43,13 @@ def main() -> None:
     if sys.platform == "win32":
         processes.take_descendants_along()
     playing.is_in_worker = True
-    setup: Setup = pickle.load(incoming)
-    sys.path[:] = setup.import_path
-    batches: queue.SimpleQueue[list[Game] | None] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(incoming, batches), daemon=True).start()
-    table = None
     # The same two streams throughout, since a bot's logger may keep hold of one.
-    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as complaints:
-        while batch := batches.get():
+    printed, complaints = _Capture("stdout"), _Capture("stderr")
+    with suppress(EOFError):  # The owner was killed.
+        setup: Setup = pickle.load(incoming)
+        sys.path[:] = setup.import_path
+        table = None
+        while batch := pickle.load(incoming):
             games, failure, began = [], None, time.perf_counter()
             try:
                 table = table or Table(*pickle.loads(setup.table))
@@ -63,8 +58,9 @@ def main() -> None:
             except BaseException as error:
                 failure = Failure.of(error)
             seconds = time.perf_counter() - began
-            pickle.dump(Reply(games, seconds, _take(printed), _take(complaints), failure), outgoing)
+            pickle.dump(Reply(games, seconds, printed.take(), complaints.take(), failure), outgoing)
             outgoing.flush()
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
 
 
 def _play(table: Table, game: Game) -> Played:
@@ -74,20 +70,28 @@ def _play(table: Table, game: Game) -> Played:
     return encode_moves(table.start, record.moves), record.won_by, record.reason, record.info
 
 
-def _take(stream: io.StringIO) -> str:
-    text = stream.getvalue()
-    stream.seek(0)
-    stream.truncate()
-    return text
+class _Capture(io.BytesIO):
+    """Stands beneath `sys.stdout` or `sys.stderr`, which a bot may reconfigure or wrap anew."""
 
+    def __init__(self, stream: str) -> None:
+        super().__init__()
+        self.name, self._stream = f"<{stream}>", stream
+        self._descriptor: int = getattr(sys, stream).fileno()
+        text = io.TextIOWrapper(self, "utf-8", "backslashreplace", "\n", write_through=True)
+        setattr(sys, stream, text)
 
-def _listen(incoming: BinaryIO, batches: queue.SimpleQueue[list[Game] | None]) -> None:
-    """Pass the batches on. If the owner is killed, end at once, whatever a bot is doing."""
-    with suppress(Exception):
-        while batch := pickle.load(incoming):
-            batches.put(batch)
-        batches.put(None)
-        return
-    if sys.platform != "win32":
-        os.killpg(0, signal.SIGKILL)
-    os._exit(1)
+    def fileno(self) -> int:
+        return self._descriptor
+
+    def close(self) -> None:
+        """Stay open: a wrapper closes what it wraps when a bot drops it."""
+
+    def take(self) -> str:
+        """Return what has been written since the last time."""
+        stream = getattr(sys, self._stream)
+        with suppress(AttributeError, ValueError):  # A bot may have put anything there.
+            stream.flush()
+        data = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return data.decode(getattr(stream, "encoding", None) or "utf-8", "replace")

@@ -2,18 +2,21 @@
 
 A player of strength s wins a game with probability exp(s) over the sum of exp(s) at the table,
 which for two players is the Bradley-Terry model and for more is Luce's. A draw shares the win.
+
+Each player also gets one imaginary draw, spread over all the others. This keeps a clean sweep
+finite and links players who never met. Unlike a wide normal prior, it leaves the intervals of a
+10-0 result apart.
 """
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from .likelihood import Likelihood, ListLikelihood, Tables
 
 MEAN_RATING = 1500.0
 
@@ -21,8 +24,7 @@ _ELO_PER_UNIT = 400 / math.log(10)
 _STANDARD_ERRORS_IN_95_PERCENT = 1.959964
 _MAX_STEPS = 100
 _TOLERANCE = 1e-9
-
-Floats = NDArray[np.float64]
+_MOST_PLAYERS_FOR_LISTS = 20  # Up to here, importing numpy would take longer than the fit.
 
 
 class Outcome(NamedTuple):
@@ -31,13 +33,7 @@ class Outcome(NamedTuple):
     players: tuple[int, ...]
     winner: int | None
     times: int = 1
-
-
-class _Tables(NamedTuple):
-    """Groups of equally many players, a row for each, and the points they took off each other."""
-
-    players: NDArray[np.intp]
-    points: Floats
+    loser: int | None = None  # One who forfeited, and has no share in the others' draw.
 
 
 def rate(count: int, outcomes: Iterable[Outcome]) -> tuple[list[float], list[float]]:
@@ -49,75 +45,55 @@ def rate(count: int, outcomes: Iterable[Outcome]) -> tuple[list[float], list[flo
     if count < 2:
         return [MEAN_RATING] * count, [0.0] * count
     distinct, weighted = _tally(outcomes)
-    prior = _one_draw_each(count)
-    strengths, covariance = _fit(count, [prior, *distinct])
-    if weighted is not distinct:
-        strengths, _ = _fit(count, [prior, *weighted])
-    margins = _STANDARD_ERRORS_IN_95_PERCENT * np.sqrt(np.diag(covariance))
-    return (MEAN_RATING + _ELO_PER_UNIT * strengths).tolist(), (_ELO_PER_UNIT * margins).tolist()
+    strengths, variances = _fit(count, distinct)
+    if weighted != distinct:
+        strengths, _ = _fit(count, weighted)
+    ratings = [MEAN_RATING + _ELO_PER_UNIT * strength for strength in strengths]
+    scale = _ELO_PER_UNIT * _STANDARD_ERRORS_IN_95_PERCENT
+    return ratings, [scale * math.sqrt(variance) for variance in variances]
 
 
-def _tally(outcomes: Iterable[Outcome]) -> tuple[list[_Tables], list[_Tables]]:
+def _tally(outcomes: Iterable[Outcome]) -> tuple[Tables, Tables]:
     """Sum the points of the distinct games, and of all games scaled down to as many.
 
-    All tables have one scale, so that in a round robin the ratings follow the points.
+    All tables of a size have one scale, so that in a round robin the ratings follow the points.
     """
-    by_size: defaultdict[int, list[Outcome]] = defaultdict(list)
-    for outcome in outcomes:
-        by_size[len(outcome.players)].append(outcome)
-    distinct, weighted, any_repeat = [], [], False
-    for size, games in by_size.items():
-        players = np.sort(np.array([game.players for game in games], dtype=np.intp))
-        winners = np.array([[-1 if game.winner is None else game.winner] for game in games])
-        times = np.array([[game.times] for game in games])
-        shares = (players == winners) | (winners < 0)
-        points = shares / shares.sum(axis=1, keepdims=True)
-        tables, table_of_game = np.unique(players, axis=0, return_inverse=True)
-        once, every_time = np.zeros((2, len(tables), size))
-        np.add.at(once, table_of_game.ravel(), points)
-        np.add.at(every_time, table_of_game.ravel(), points * times)
-        scale = once.sum() / every_time.sum()
-        distinct.append(_Tables(tables, once))
-        weighted.append(_Tables(tables, every_time * scale))
-        any_repeat |= bool(times.max() > 1)
-    return distinct, weighted if any_repeat else distinct
+    once: Tables = {}
+    every_time: Tables = {}
+    distinct_games, all_games = Counter[int](), Counter[int]()
+    for (players, winner, times, loser), count in Counter(outcomes).items():
+        table, size = tuple(sorted(players)), len(players)
+        sharers = [p != loser if winner is None else p == winner for p in table]
+        share = count / sum(sharers)
+        for tables, points in (once, share), (every_time, share * times):
+            before = tables.get(table, [0.0] * size)
+            tables[table] = [had + points * gets for had, gets in zip(before, sharers, strict=True)]
+        distinct_games[size] += count
+        all_games[size] += count * times
+    for table, totals in every_time.items():
+        scale = distinct_games[len(table)] / all_games[len(table)]
+        every_time[table] = [total * scale for total in totals]
+    return once, every_time
 
 
-def _one_draw_each(count: int) -> _Tables:
-    """Give each player one imaginary draw, spread over all the others.
-
-    This keeps a clean sweep finite and links players who never met. Unlike a wide normal prior,
-    it leaves the intervals of a 10-0 result apart.
-    """
-    pairs = np.column_stack(np.triu_indices(count, 1))
-    return _Tables(pairs, np.full(pairs.shape, 0.5 / (count - 1)))
-
-
-def _fit(count: int, groups: list[_Tables]) -> tuple[Floats, Floats]:
-    """Find the likeliest strengths of mean 0 by Newton's method, and their covariance."""
-    strengths = np.zeros(count)
-    # Only differences show in results. This term pins the mean, and leaves the inverse again.
-    pin = np.full((count, count), 1 / count)
+def _fit(count: int, tables: Tables) -> tuple[list[float], list[float]]:
+    """Find the likeliest strengths of mean 0 by Newton's method, and their variances."""
+    likelihood = _likelihood(count, tables)
+    strengths = [0.0] * count
     for _ in range(_MAX_STEPS):
-        gradient, information = _derivatives(strengths, groups)
-        step = np.linalg.solve(information + pin, gradient)
-        longest = float(np.abs(step).max())
-        strengths += step / max(1.0, longest)  # A long step can overshoot where odds are long.
+        step = likelihood.newton_step(strengths)
+        longest = max(map(abs, step))
+        damping = max(1.0, longest)  # A long step can overshoot where odds are long.
+        strengths = [old + change / damping for old, change in zip(strengths, step, strict=True)]
         if longest < _TOLERANCE:
             break
-    return strengths, np.linalg.inv(information + pin) - pin
+    return strengths, likelihood.variances(strengths)
 
 
-def _derivatives(strengths: Floats, groups: list[_Tables]) -> tuple[Floats, Floats]:
-    """Return the log-likelihood's gradient, and its curvature with the sign turned."""
-    count = len(strengths)
-    gradient, coupling = np.zeros(count), np.zeros((count, count))
-    for players, points in groups:
-        odds = np.exp(strengths[players])
-        chances = odds / odds.sum(axis=1, keepdims=True)
-        expected = chances * points.sum(axis=1, keepdims=True)
-        np.add.at(gradient, players.ravel(), (points - expected).ravel())
-        for a, b in itertools.permutations(range(players.shape[1]), 2):
-            cells = players[:, a] * count + players[:, b]
-            np.add.at(coupling.ravel(), cells, expected[:, a] * chances[:, b])
-    return gradient, np.diag(coupling.sum(axis=1)) - coupling
+def _likelihood(count: int, tables: Tables) -> Likelihood:
+    if count > _MOST_PLAYERS_FOR_LISTS:
+        with suppress(ImportError):  # A browser may be unable to fetch numpy.
+            from .likelihood_arrays import ArrayLikelihood
+
+            return ArrayLikelihood(count, tables)
+    return ListLikelihood(count, tables)

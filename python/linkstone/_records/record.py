@@ -24,6 +24,7 @@ class Record(Shown, Versioned, Generic[S]):
 
     `play` and `load` make records. One made by hand is checked move by move. Its result follows
     from the board, unless `reason` is "resignation" or "forfeit", which need `won_by`.
+    A forfeit among three or more players has no winner: the one to move loses, and the others draw.
     Two records are equal when everything but `info` is.
 
     >>> from linkstone import Connect4
@@ -53,7 +54,7 @@ class Record(Shown, Versioned, Generic[S]):
         names = _checked_names(start, players)
         played, final = _replay(start, moves)
         winner = None if won_by is None else checked_int("won_by", won_by, 1, len(names))
-        result = _checked_result(board_result(final, len(names)), winner, reason)
+        result = _checked_result(board_result(final, len(names)), winner, reason, len(names))
         self._fill(start, played, names, final, *result, dict(info or {}))
 
     def _fill(
@@ -93,7 +94,7 @@ class Record(Shown, Versioned, Generic[S]):
 
     @property
     def won_by(self) -> int | None:
-        """The winner's number, or `None` for a draw or an unfinished game."""
+        """The winner's number, or `None`: a draw, an unfinished game or a forfeit among three."""
         return self._won_by
 
     @property
@@ -132,7 +133,9 @@ class Record(Shown, Versioned, Generic[S]):
         return f"Record({self._start!r}, {list(self._moves)}, {list(self._players)}{result})"
 
     def __str__(self) -> str:
-        if self._won_by is None:
+        if self._won_by is None and self._reason == "forfeit":
+            result = f"{self._players[forfeiter(self) - 1]} forfeits"
+        elif self._won_by is None:
             result = "a draw" if self._reason == "draw" else "unfinished"
         else:
             result = f"{self._players[self._won_by - 1]} wins"
@@ -153,6 +156,13 @@ def opening_plies(record: Record[Any]) -> int:
     """Return how many of the first moves were dealt by chance, and not chosen by the players."""
     plies = record.info.get("opening_plies")  # A file may have put anything there.
     return plies if type(plies) is int and plies > 0 else 0
+
+
+def forfeiter(record: Record[Any]) -> int:
+    """Return the number of the player who lost a game that ended in a forfeit."""
+    if len(record._players) == 2:
+        return 1 if record._won_by == 2 else 2
+    return int(record._final.to_move)
 
 
 def listed_info(record: Record[Any], name: str, kind: Any) -> Sequence[Any]:
@@ -193,7 +203,7 @@ def _replay(start: S, moves: Iterable[Any]) -> tuple[tuple[Any, ...], S]:
     for answer in moves:
         try:
             move = check(state, answer)
-        except (TypeError, ValueError) as error:
+        except (InputError, InputTypeError) as error:
             raise type(error)(f"moves[{len(played)}]: {error}") from None
         played.append(move)
         state = state.after(move)
@@ -201,7 +211,7 @@ def _replay(start: S, moves: Iterable[Any]) -> tuple[tuple[Any, ...], S]:
 
 
 def _checked_result(
-    on_board: tuple[int | None, Reason], won_by: int | None, reason: Reason | None
+    on_board: tuple[int | None, Reason], won_by: int | None, reason: Reason | None, players: int
 ) -> tuple[int | None, Reason]:
     if reason is not None and not isinstance(reason, str):
         raise InputTypeError(f"reason must be a str, not {reprlib.repr(reason)}")
@@ -210,7 +220,7 @@ def _checked_result(
         raise InputError(f"reason must be one of {reasons}, not {reprlib.repr(reason)}")
     board_winner, board_reason = on_board
     if reason in ("resignation", "forfeit") and board_reason == "unfinished":
-        if won_by is None:
+        if won_by is None and (players == 2 or reason == "resignation"):
             raise InputError(f"a {reason} needs won_by, the winner's number")
         return won_by, reason
     if won_by not in (None, board_winner) or reason not in (None, board_reason):

@@ -14,7 +14,8 @@ from .._native import has_own_rules
 from .._system.arguments import MAX_BOTS, MAX_GAMES, checked_list
 from .._system.pickles import Versioned, public
 from .._system.terminal import printable, table_text
-from .record import Record
+from .ratings import Outcome, rate
+from .record import Record, forfeiter
 from .views import Shown, save
 
 if TYPE_CHECKING:
@@ -33,11 +34,11 @@ class Standing:
     wins: int
     """How many of them it won."""
     draws: int
-    """How many it drew."""
+    """How many it drew. When one of three or more players forfeits, the others draw."""
     losses: int
     """How many it lost, forfeits included."""
     forfeits: int
-    """How many it lost by a fault, such as an illegal move."""
+    """How many it lost by a fault, such as running out of time."""
     rating: float
     """Its strength on the Elo scale, where the bots average 1500."""
     low: float
@@ -116,25 +117,30 @@ def _list_of(kind: type, name: str, value: object, most: int) -> list[Any]:
 
 def _standings(records: list[Record[Any]], names: list[str]) -> tuple[list[Standing], int]:
     """Return the standings, and how many of the games are no repeat of an earlier one."""
-    from .ratings import Outcome, rate
-
     names = list(dict.fromkeys(itertools.chain(names, *{record._players: 0 for record in records})))
     if len(names) > MAX_BOTS:
         raise InputError(f"at most {MAX_BOTS:,} players can be rated together, not {len(names):,}")
     index = {name: number for number, name in enumerate(names)}
     wins, draws, losses, forfeits = ([0] * len(names) for _ in range(4))
-    repeats: Counter[tuple[tuple[str, ...], int | None, Hashable]] = Counter()
+    games = []
     for record in records:
-        if record._reason != "unfinished":
-            repeats[record._players, record._won_by, _course(record)] += 1
+        sole_loser = None
         if record._reason == "forfeit":
-            forfeits[index[record.players[_forfeiter(record) - 1]]] += 1
+            forfeits[forfeited := index[record._players[forfeiter(record) - 1]]] += 1
+            sole_loser = forfeited if record._won_by is None else None
+        if record._reason != "unfinished":
+            games.append((record._players, record._won_by, sole_loser, _course(record)))
+    repeats = Counter(games)
+    # Most games share their players, their result and how often they came with many others.
+    alike = Counter([(*game[:3], times) for game, times in repeats.items()])
     outcomes = []
-    for (players, won_by, _), times in repeats.items():
+    for (players, won_by, loser, times), count in alike.items():
         table = tuple([index[name] for name in players])
-        for number, player in enumerate(table, 1):
-            (draws if won_by is None else wins if number == won_by else losses)[player] += times
-        outcomes.append(Outcome(table, None if won_by is None else table[won_by - 1], times))
+        winner = None if won_by is None else table[won_by - 1]
+        for player in table:
+            drew = winner is None and player != loser
+            (draws if drew else wins if player == winner else losses)[player] += times * count
+        outcomes += [Outcome(table, winner, times, loser)] * count
     standings = [
         Standing(
             name,
@@ -153,12 +159,6 @@ def _standings(records: list[Record[Any]], names: list[str]) -> tuple[list[Stand
     ]
     # Rounded, so that equal records keep the order of `names` on every machine.
     return sorted(standings, key=lambda standing: -round(standing.rating, 6)), len(repeats)
-
-
-def _forfeiter(record: Record[Any]) -> int:
-    if len(record.players) == 2:
-        return 1 if record.won_by == 2 else 2
-    return int(record._final.to_move)
 
 
 def _course(record: Record[Any]) -> Hashable:

@@ -5,14 +5,13 @@ from __future__ import annotations
 import itertools
 import math
 import random
-import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsIndex
 
-from .._errors import InputError
+from .._errors import InputError, InputTypeError
 from .._games import swap_move
 from .._games.states import read_move, split_moves
-from .._native import BaseState
+from .._native import BaseState, checked_int
 from .._protocol import GameState
 from .._system.arguments import MAX_GAMES, MAX_OPENING_PLIES, checked_list
 
@@ -20,6 +19,8 @@ Opening = tuple[Any, ...]
 
 # Long openings hardly ever meet again, and a deck for each of their positions would fill memory.
 _MAX_DECKS = 20_000
+_USUAL_PLIES = 2
+_MOST_PLIES_UNASKED = 6  # Beyond that, chance would decide more of a game than the bots do.
 
 
 class Fixture(NamedTuple):
@@ -38,7 +39,7 @@ def checked_openings(start: GameState, openings: object) -> list[Opening] | None
     for place, opening in enumerate(checked_list("openings", openings, "openings", MAX_GAMES)):
         try:
             checked.append(_checked_opening(start, opening))
-        except (TypeError, ValueError) as error:
+        except (InputError, InputTypeError) as error:
             raise type(error)(f"openings[{place}]: {error}") from None
     if not checked:
         raise InputError("openings is empty: give at least one, or None for random ones")
@@ -57,45 +58,76 @@ def _checked_opening(start: Any, opening: Any) -> Opening:
     return tuple(moves)
 
 
+def checked_opening_plies(opening_plies: SupportsIndex | None) -> int | None:
+    """Return a user's `opening_plies`. `None` leaves the length to `draw_openings`."""
+    if opening_plies is None:
+        return None
+    return checked_int("opening_plies", opening_plies, 0, MAX_OPENING_PLIES)
+
+
+def default_opening_plies(start: GameState) -> int:
+    """Return how many random moves a game starts with. They stop where a bot may swap."""
+    if isinstance(start, BaseState) and swap_move(start) is not None:
+        return 1 - start.ply
+    return _USUAL_PLIES
+
+
 def draw_openings(
-    start: GameState, plies: int, seed: int, given: Sequence[Opening] | None = None
+    start: GameState, plies: int | None, seed: int, given: Sequence[Opening] | None = None
 ) -> Iterator[Opening]:
-    """Yield openings without end: those `given` in turn, or else evenly spread random ones.
+    """Return openings without end: those `given` in turn, or else evenly spread random ones.
+
+    Without `plies` they have the default length, and grow longer where they would repeat.
+    Under the swap rule they never grow, since the bots would lose their choice.
+    """
+    if given:
+        return itertools.cycle(given)
+    if plies is None and swap_move(start) is None:
+        return _growing_openings(start, seed)
+    return _dealt_openings(start, default_opening_plies(start) if plies is None else plies, seed)
+
+
+def _growing_openings(start: GameState, seed: int) -> Iterator[Opening]:
+    """Yield the openings of each length until one comes again, and then start over."""
+    lengths = range(_USUAL_PLIES, _MOST_PLIES_UNASKED + 1)
+    for openings in itertools.cycle([_dealt_openings(start, plies, seed) for plies in lengths]):
+        seen: set[Opening] = set()
+        while (opening := next(openings)) not in seen:
+            seen.add(opening)
+            yield opening
+
+
+def _dealt_openings(start: GameState, plies: int, seed: int) -> Iterator[Opening]:
+    """Yield random openings of one length.
 
     Each position deals its moves from a shuffled deck, so no move comes twice before all have
     come once. No opening ends the game: where every move would, it is shorter than `plies`.
     """
-    if given:
-        yield from itertools.cycle(given)
     shuffle = random.Random(seed).shuffle
-    decks: dict[Opening, list[Any]] = {}
+    decks: dict[Opening, tuple[list[Any], list[Any]]] = {}  # What is left, and the whole deck.
     while True:
         opening: Opening = ()
-        state = start
-        while len(opening) < plies and not state.is_over:
-            deck = decks.get(opening, [])
-            if len(decks) < _MAX_DECKS:
-                decks[opening] = deck
+        for _ in range(plies):
+            if (known := decks.get(opening)) is None:
+                known = [], _moves_that_go_on(start, opening)
+                if len(decks) < _MAX_DECKS:
+                    decks[opening] = known
+            deck, moves = known
             if not deck:
-                deck += [move for move in state.legal_moves() if not state.after(move).is_over]
+                if not moves:
+                    break
+                deck += moves
                 shuffle(deck)
-            if not deck:
-                break
             opening += (deck.pop(),)
-            state = state.after(opening[-1])
         yield opening
 
 
-def warn_if_opening_hides_swap(start: GameState, opening_plies: int, stacklevel: int = 3) -> None:
-    """Warn the caller of a match in which chance, and no bot, decides on the swap."""
-    if not isinstance(start, BaseState) or swap_move(start) is None:
-        return
-    if opening_plies > (first_plies := 1 - start.ply):
-        warnings.warn(
-            f"the first {opening_plies} moves are random, so no bot is ever offered the swap: "
-            f"use opening_plies={first_plies}",
-            stacklevel=stacklevel,
-        )
+def _moves_that_go_on(state: GameState, opening: Opening) -> list[Any]:
+    """Return the moves after an opening that do not end the game."""
+    for move in opening:
+        state = state.after(move)
+    moves = () if state.is_over else state.legal_moves()
+    return [move for move in moves if not state.after(move).is_over]
 
 
 def count_games(bots: int, seats: int, games: int) -> int:
@@ -113,7 +145,7 @@ def round_robin(
     names: Sequence[str],
     seats: int,
     games: int,
-    opening_plies: int,
+    opening_plies: int | None,
     seed: int,
     given: Sequence[Opening] | None = None,
 ) -> Iterator[Fixture]:

@@ -11,6 +11,7 @@ from .._bots.bot import Resign
 from .._bots.faults import BotError, Forfeit
 from .._bots.limit import LEAST_CLOCK, NO_LIMIT, Limit
 from .._bots.seats import Seat
+from .._bots.stopwatch import ThreadStopwatch, allowed_seconds, out_of_time
 from .._errors import InputError
 from .._games.states import S, copier, move_checker, move_name
 from .._native import BaseState
@@ -23,10 +24,18 @@ class Session(Generic[S]):
 
     `run` asks the seats for moves, and `play` takes one from outside. A session only goes forward:
     an undo makes a new one, so a bot that is still thinking can do no harm.
+
+    With a `stopwatch` it holds the bots in this thread to `seconds`. Without one it only tells
+    them, as where the seats time themselves or somebody else is the referee.
     """
 
     def __init__(
-        self, start: S, seats: Sequence[Seat], limit: Limit = NO_LIMIT, opening: Sequence[Any] = ()
+        self,
+        start: S,
+        seats: Sequence[Seat],
+        limit: Limit = NO_LIMIT,
+        opening: Sequence[Any] = (),
+        stopwatch: ThreadStopwatch | None = None,
     ) -> None:
         self._copy, self._check = copier(start), move_checker(start)
         self.start = state = self._copy(start)
@@ -37,6 +46,7 @@ class Session(Generic[S]):
         self.moves, self.seconds = list(opening), [0.0] * len(opening)
         self.clocks = [] if limit.clock is None else [limit.clock] * len(seats)
         self.forfeit: Forfeit | None = None
+        self._stopwatch = None if limit is NO_LIMIT else stopwatch
         self._opening_plies = len(opening)
         self._concession: tuple[int, Reason] | None = None  # Who gave the game away, and how.
         self._is_ours = self._check is BaseState._as_move
@@ -64,7 +74,7 @@ class Session(Generic[S]):
     def run(self, plies: int = -1, told: Limit | None = None) -> None:
         """Ask the seats in turn, until the game ends or they have made `plies` moves.
 
-        A resignation, an empty clock or a `BotError` ends the game. Any other exception, and an
+        A resignation, a late move or a `BotError` ends the game. Any other exception, and an
         illegal answer, is raised with the bot's name and the position, and changes nothing.
         `told` is the limit of a referee elsewhere, which the seats get in place of our own clocks.
         """
@@ -75,6 +85,8 @@ class Session(Generic[S]):
         limit, clocks = (self.limit, self.clocks) if told is None else (told, [])
         copy, check, moves, seconds = self._copy, self._check, self.moves, self.seconds
         seats, is_untimed, is_ours = self._seat_of, limit is NO_LIMIT, self._is_ours
+        stopwatch = self._stopwatch
+        allowed = allowed_seconds(limit) if stopwatch else math.inf
         if self._concession:
             return
         while plies and not state.is_over:
@@ -83,17 +95,24 @@ class Session(Generic[S]):
             seat = seats.get(player) or self.seat
             if clocks:
                 limit = Limit(limit.seconds, clocks[player - 1])
+                allowed = allowed_seconds(limit)
             view = copy(state)
             began = perf_counter()
+            if stopwatch and began > stopwatch.stale_at:
+                stopwatch.restart(began)
+                began = perf_counter()
             try:
-                untimed = is_untimed and seat.untimed
+                untimed = (is_untimed or seat.ignores_time) and seat.untimed
                 answer = untimed(view) if untimed else seat.choose(view, limit)
             except Exception as error:
                 if self._ends_the_game(error, player):
                     return
                 raise
             taken = perf_counter() - began
-            if clocks and not self._charge(player, taken - seat.excused_seconds):
+            if taken > allowed:
+                if not self._is_forgiven(seat, player, taken, allowed):
+                    return
+            elif clocks and not self._charge(player, taken - seat.excused_seconds):
                 return
             try:
                 if is_ours and type(answer) is int:  # Our own `after` checks it.
@@ -139,7 +158,7 @@ class Session(Generic[S]):
 
     def rewound(self, ply: int) -> Session[S]:
         """Return the game, with its clocks, as it was after `ply` moves."""
-        earlier = Session(self.start, self.seats, self.limit)
+        earlier = Session(self.start, self.seats, self.limit, stopwatch=self._stopwatch)
         earlier.replay(self.moves[:ply], self.seconds)
         return earlier
 
@@ -156,7 +175,8 @@ class Session(Generic[S]):
         result: tuple[int | None, Reason]
         if self._concession:
             loser, reason = self._concession
-            result = loser % len(self.seats) + 1, reason
+            # Among three or more, nothing says which of the others would have won.
+            result = 3 - loser if len(self.seats) == 2 else None, reason
         else:
             result = board_result(self.state, len(self.seats))
         info: dict[str, Any] = {"seconds": self.seconds.copy()}
@@ -178,6 +198,19 @@ class Session(Generic[S]):
                 self._listeners = []  # The game never began, so there is nothing to hear.
                 break
         self._has_seated = True
+
+    def _is_forgiven(self, seat: Seat, player: int, taken: float, allowed: float) -> bool:
+        """Judge a late move by the time that was the bot's own doing."""
+        if not self.clocks and not seat.can_overrun:
+            return True
+        taken -= seat.excused_seconds
+        if self._stopwatch and taken > allowed:
+            taken = self._stopwatch.own_seconds(taken, allowed)
+        if self.clocks:
+            return self._charge(player, taken)
+        if taken > allowed:
+            self._ends_the_game(BotError("time", out_of_time(self.limit)), player)
+        return taken <= allowed
 
     def _charge(self, player: int, seconds: float) -> bool:
         """Take a move's time from the player's clock, and tell whether any is left."""
@@ -214,10 +247,3 @@ class Session(Generic[S]):
         when = f"after the moves {history}" if self.moves else "on the first move"
         note = f"Bot {name!r} (player {player}) {deed} {when}, in this position:\n{state}"
         add_note(error, note.rstrip())
-
-
-def out_of_time(limit: Limit) -> str:
-    """Return the reason for a forfeit on time."""
-    if limit.clock is None:
-        return f"took more than {limit.seconds:g} s for a move"
-    return f"used up its clock of {limit.clock:g} s"

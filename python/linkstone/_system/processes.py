@@ -5,7 +5,10 @@ from __future__ import annotations
 import ctypes
 import os
 import signal
+import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +20,7 @@ ONE_THREAD = dict.fromkeys(
 _MAX_WORKERS_PER_CORE = 4  # More would only fill memory.
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+_PROCESS_SET_QUOTA_AND_TERMINATE = 0x0101
 _JOB_OBJECT_EXTENDED_LIMIT_INFORMATION = 9
 _JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 0x2000
 
@@ -57,8 +61,24 @@ def take_standard_pipes() -> tuple[BinaryIO, BinaryIO]:
 def count_cores() -> int:
     """Return how many cores this process may use."""
     if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
+        return min([len(os.sched_getaffinity(0)), *_quotas(Path("/"))])
     return os.cpu_count() or 1
+
+
+def _quotas(root: Path) -> list[int]:
+    """Return the whole cores that each control group around this process allows, as Docker's."""
+    groups = root / "sys/fs/cgroup"
+    places = [[groups / "cpu/cpu.cfs_quota_us", groups / "cpu/cpu.cfs_period_us"]]  # Version 1.
+    with suppress(OSError, IndexError):
+        own = Path((root / "proc/self/cgroup").read_text().split("0::/")[1].strip())
+        places += [[groups / group / "cpu.max"] for group in (own, *own.parents)]
+    quotas = []
+    for files in places:
+        with suppress(OSError, ValueError):  # No limit reads "max", or in version 1 is negative.
+            quota, period = map(int, " ".join(file.read_text() for file in files).split())
+            if quota > 0:
+                quotas.append(max(1, quota // period))
+    return quotas
 
 
 def count_workers(wanted: int | None) -> int:
@@ -97,14 +117,52 @@ if sys.platform == "win32":
             ("memory", ctypes.c_size_t * 4),
         )
 
+    _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+    _kernel.CreateJobObjectW.restype = wintypes.HANDLE
+    _kernel.GetCurrentProcess.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
+
+    def _job_of(process: wintypes.HANDLE) -> wintypes.HANDLE:
+        """Return a handle whose closing ends the process and all that it starts."""
+        job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+        limits = _JobLimits(flags=_JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
+        if not _kernel.SetInformationJobObject(
+            job, _JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, ctypes.byref(limits), ctypes.sizeof(limits)
+        ) or not _kernel.AssignProcessToJobObject(job, process):
+            raise ctypes.WinError(ctypes.get_last_error())
+        return job
+
     def take_descendants_along() -> None:
         """Have Windows end all that this process starts when it ends, however it ends."""
-        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
-        kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = wintypes.HANDLE
-        # The one handle stays open for the life of this process.
-        job = wintypes.HANDLE(kernel.CreateJobObjectW(None, None))
-        limits = _JobLimits(flags=_JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
-        if not kernel.SetInformationJobObject(
-            job, _JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, ctypes.byref(limits), ctypes.sizeof(limits)
-        ) or not kernel.AssignProcessToJobObject(job, wintypes.HANDLE(kernel.GetCurrentProcess())):
-            raise ctypes.WinError(ctypes.get_last_error())
+        _job_of(wintypes.HANDLE(_kernel.GetCurrentProcess()))  # The handle stays open for life.
+
+    def take_along(pid: int) -> Callable[[], object]:
+        """End a child when this process ends, however. Return what to call once it has ended."""
+        process = wintypes.HANDLE(_kernel.OpenProcess(_PROCESS_SET_QUOTA_AND_TERMINATE, False, pid))
+        try:
+            job = _job_of(process)
+        finally:
+            _kernel.CloseHandle(process)
+        return lambda: _kernel.CloseHandle(job)
+
+else:
+
+    def take_along(pid: int) -> Callable[[], object]:
+        """End a child's group when this process ends, however. Return what to call afterwards.
+
+        A thread of the child could not, while a long call into C holds Python's lock. So a shell
+        waits for the end of a pipe that only this process holds.
+        """
+        guard = subprocess.Popen(
+            f"read line; kill -s KILL -- -{pid}",
+            shell=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+        def dismiss() -> None:
+            with guard:
+                guard.kill()
+
+        return dismiss
