@@ -7,8 +7,9 @@ import json
 import shutil
 
 from linkstone import Record
+from linkstone._formats.tournament_log import GameKey
 from linkstone._system.journal import Journal
-from linkstone._tournament.log import FILE_NAME, GameKey, GameLog, open_log
+from linkstone._tournament.log import FILE_NAME, GameLog, open_log
 
 from .choices import Choices, as_bytes
 from .games import DROP_GAMES, HEX_GAMES, SCRATCH, check_message, random_moves

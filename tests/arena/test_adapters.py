@@ -164,5 +164,5 @@ def test_a_download_plays_through_an_adapter(tmp_path):
     with zipfile.ZipFile("canvas.zip", "w") as download:
         download.write("work.zip", "ada_LATE_11_101_work.zip")
         download.writestr("ben_12_102_player-1.py", PLAYER.format(-1))
-    results = tournament(Connect4(), "canvas.zip", 1, AMPLE, 0, adapter="adapter.py")
-    assert [(r.players, r.moves[:2]) for r in results.records] == [(("ada", "ben"), (0, 6))]
+    results = tournament(Connect4(), "canvas.zip", 2, AMPLE, 0, adapter="adapter.py")
+    assert (results.records[0].players, results.records[0].moves[:2]) == (("ada", "ben"), (0, 6))

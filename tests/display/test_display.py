@@ -113,6 +113,12 @@ def test_hex_leans_as_its_text_does_and_neighbours_touch():
     assert a4_y < a1_y
 
 
+def test_hex_letters_stand_right_under_their_cells():
+    for column, letter in enumerate("abcd"):
+        picture = parse(HexState(4).after(column))
+        assert labels(picture)[letter][0] == next(iter(stones(picture)))[0]
+
+
 def test_hex_edges_have_the_colour_of_the_player_who_joins_them():
     state = HexState(2).after_moves("a1 b1 a2")
     assert state.won_by == 1
@@ -390,4 +396,4 @@ linkstone.notebook.play(linkstone.Connect4(), [None, "easy"])
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "1\n"
-    assert 'pip install "linkstone[notebook]"' in done.stderr.splitlines()[-1]
+    assert 'pip install anywidget' in done.stderr.splitlines()[-1]

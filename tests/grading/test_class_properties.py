@@ -86,7 +86,7 @@ def marked(chance, layout, pupils, everyone, name):
     """Each student's row, page and cell, from a marking that knows nothing of any other."""
     source = saved(chance, download(layout, pupils), name)
     write(Path(), {"roster.csv": roster(layout, everyone).encode()})
-    command(f"grade-class {source} --rubric rubric.toml --roster roster.csv --out out")
+    command(f"grade-class {source} --rubric rubric.toml --roster roster.csv --seed 5 --out out")
     with open("out/upload.csv", encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file))[-len(everyone) :]
     cells = {pupil.number: row[-2] for pupil, row in zip(everyone, rows, strict=True)}

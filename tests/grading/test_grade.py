@@ -159,7 +159,7 @@ def test_the_default_positions_are_the_first_releases(seed):
 )
 def test_the_default_marks_and_feedback_are_the_first_releases(run, tmp_path):
     write(tmp_path, RELEASED["files"])
-    assert invoke(*run["arguments"].split(maxsplit=1)).exit_code == 0
+    assert invoke(*f"{run['arguments']} --forbid none".split(maxsplit=1)).exit_code == 0
     results = json.loads((tmp_path / "results.json").read_text())
     del results["execution_time"]
     for table in (results, *results["tests"]):

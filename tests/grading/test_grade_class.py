@@ -80,8 +80,8 @@ def test_a_syntax_error_shows_only_the_students_own_file(tmp_path):
 def test_each_student_gets_the_marks_that_grade_gives(tmp_path):
     write(tmp_path / "class", {"ada.py": RANDOM, "ben/bot.py": RANDOM + "\n"})
     rubric(GAMES | {"opponents": "random", "games": 6}, {"kind": "positions", "positions": 1})
-    run()
-    alone = grade(Connect4(), "class/ada.py", rubric="rubric.toml")
+    seed = int(run().partition("Drew --seed ")[2].partition(",")[0])
+    alone = grade(Connect4(), "class/ada.py", rubric="rubric.toml", seed=seed)
     for student in "ada", "ben":
         tests = json.loads(Path(f"out/results/{student}.json").read_text())["tests"]
         assert [test["output"] for test in tests] == [part.feedback for part in alone.parts]
@@ -122,7 +122,7 @@ def test_the_stored_outcomes_of_version_1_are_read(tmp_path):
     Path("out").mkdir()
     shutil.copy(stored, "out/outcomes.jsonl")
     # The answers to positions hold. That release had other opponents and checks.
-    assert "2 games and questions are done, and 3 are left" in run()
+    assert "2 games and questions are done, and 3 are left" in run("--forbid none")
     assert Path("out/outcomes.jsonl").read_bytes().startswith(stored.read_bytes())
     assert "5 games and questions are done, and 0 are left" in run()
     assert marks()["ada"]["score"] == "15.0"

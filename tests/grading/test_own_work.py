@@ -228,7 +228,7 @@ def test_the_folder_never_holds_files_that_disagree():
     assert all(words in printed for words in ("ben had 5, and now has 10.", "New: cy", "ada (10)"))
     found = {path.relative_to("out").as_posix() for path in Path("out").rglob("*.*")}
     pages = {f"feedback/{id}.html" for id in ("ben", "cy", "mine")}
-    kept = {"marks.csv", "summary.txt", "marking.json", "outcomes.jsonl", ".lock"}
+    kept = {"marks.csv", "summary.txt", "marking.json", "settings.json", "outcomes.jsonl", ".lock"}
     assert found == {*pages, "results/ben.json", "results/cy.json", *kept}
 
 

@@ -133,7 +133,7 @@ def test_options_override_keys_and_paths_start_from_the_rubric(tmp_path):
         "--game connect4 --clock 9": "Connect Four, a clock of 9 s a game.",
     }.items():
         command(f"grade ada --rubric course/r.toml {options}")
-        assert results()["output"] == heading
+        assert results()["output"].splitlines()[0] == heading
         assert [test["name"] for test in results()["tests"]] == ["Games against random"]
 
 
@@ -248,7 +248,7 @@ def test_a_class_given_as_one_submission_is_pointed_out(tmp_path):
     write(tmp_path / "class", {"ada.py": LEFTMOST, "dana/bot.py": CAREFUL})
     write(tmp_path / "twins", {"ada.py": LEFTMOST, "ben.py": CAREFUL})
     feedback = grade(Connect4(), "class", rubric=rubric(TWO_POSITIONS)).feedback
-    assert "marks ada.py, and not dana/bot.py" in feedback
+    assert "from ada.py, and not dana/bot.py" in feedback
     assert "grade-class" in feedback
     assert "grade-class" in grade(Connect4(), "twins", rubric="rubric.toml").feedback
 

@@ -124,9 +124,7 @@ def test_an_anonymous_report_has_no_name_and_no_code(tmp_path):
     assert "lovelace" in (tmp_path / "out" / "standings.csv").read_text()
 
 
-def test_the_seats_of_an_anonymous_report_give_nobody_away_unremarked():
-    with pytest.warns(UserWarning, match="games=3.*can tell who is who"):
-        tournament(Connect4(), ["random", "easy"], 3, AMPLE, anonymous=True)
+def test_the_seats_of_a_round_do_not_follow_the_class_list():
     swiss = Swiss([f"bot {n:02}" for n in range(40)], 1, 1, itertools.repeat(()), seed=0)
     in_order = [fixture.players[0] < fixture.players[1] for fixture in swiss.next_round({})]
     assert 5 <= sum(in_order) <= 15

@@ -185,7 +185,8 @@ class TestAFolderAsTeachersGetIt:
             "Skipping column.txt: it defines no bot, and serves ada.py as data.",
             "Skipping late: it holds no Python file.",
             "Skipping notes.pdf: it is not a Python file.",
-            "Skipping shared.py: it defines no bot, and serves ada.py as a helper.",
+            "Skipping shared.py: it defines no bot, and serves ada.py as a helper. "
+            "If it is a student's work, put it in a folder of its own.",
         ]
         assert notices[4].startswith("=SUM(1,2) cannot load, and forfeits its games: raised Syntax")
         assert "empty.py defines no bot" in notices[5]

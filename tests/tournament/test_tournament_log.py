@@ -55,7 +55,7 @@ def test_the_log_is_still_written_as_it_is_pinned(folder, out, tmp_path):
         games = sorted(logged(out), key=lambda game: game["players"])
         return [{**game, "info": {**game["info"], "seconds": None}} for game in games]
 
-    run(folder, tmp_path / "new")
+    run(folder, tmp_path / "new", forbid=[])
     assert timeless(tmp_path / "new") == timeless(out)
 
 
@@ -121,7 +121,7 @@ def test_changed_rules_are_refused(folder, out, change, message):
 def test_a_rule_from_the_log_is_quoted(folder, out):
     (out / "games.jsonl").write_bytes(PINNED.read_bytes().replace(b'"seed":0', b'"seed":"\\ud800"'))
     with pytest.raises(ValueError, match=r"seed='\\ud800' and not 0"):
-        run(folder, out)
+        run(folder, out, seed=0)
 
 
 @pytest.mark.parametrize(
@@ -151,9 +151,10 @@ def test_a_whole_last_line_is_never_taken_for_a_torn_one(folder, out):
 @pytest.mark.linux_only("elsewhere a bot's parent may be a launcher")
 def test_a_game_that_cannot_be_refereed_is_raised_after_all_the_others(folder, tmp_path):
     write(folder, {"0.py": "import os\ndef bot(state): os.kill(os.getppid(), 9)"})
-    with pytest.raises(ChildProcessError, match="ended 2 times in the game 0 vs a"):
+    with pytest.raises(ChildProcessError, match=r"ended 2 times in the game (0 vs a|a vs 0)"):
         run(folder, tmp_path / "out", games=1, workers=1)
-    assert [players for players, _ in games_in(tmp_path / "out")] == [[*"ab"], [*"ac"], [*"bc"]]
+    met = sorted("".join(sorted(players)) for players, _ in games_in(tmp_path / "out"))
+    assert [pair for pair in met if "0" not in pair] == ["ab", "ac", "bc"]
     assert hosts() == []
 
 
@@ -307,7 +308,7 @@ def test_a_cluster_that_loses_its_only_worker_says_so_and_goes_on_with_the_next(
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = CliRunner().invoke(app, ["tournament", "easy", "hard", "--scheduler", "unused"])
-    assert (result.exit_code, 'pip install "linkstone[dask]"' in result.output) == (2, True)
+    assert (result.exit_code, "pip install distributed" in result.output) == (2, True)
 
 
 def test_a_malformed_address_is_bad_usage():

@@ -23,10 +23,9 @@ from .._bots.faults import CAUSES, BotError
 from .._bots.limit import Limit
 from .._bots.seats import Seat
 from .._bots.sources import is_level
-from .._bots.stopwatch import Stopwatch
+from .._bots.stopwatch import Stopwatch, out_of_time
 from .._errors import LinkstoneError
 from .._games.move_codes import decode_move, encode_moves
-from .._referee.session import out_of_time
 from .._system import processes
 from .._system.child import CHUNK_BYTES, Child, chunks
 from . import player

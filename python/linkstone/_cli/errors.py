@@ -43,11 +43,13 @@ def usage_errors() -> Iterator[None]:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except (InputError, InputTypeError, MissingExtraError) as error:
         fail(str(error))
-    except (typer.Exit, typer.Abort, typer.BadParameter):
+    except (typer.Exit, typer.Abort, typer.BadParameter, EOFError):
         raise
     except Exception as error:
         if _users_line(error):  # As in a teacher's own rules.
             fail(describe(error))
+        if isinstance(error, UnicodeEncodeError) and any(error.object in a for a in sys.argv):
+            fail(f"{error.object!a} is not text in UTF-8")
         traceback.print_exc()
         fail("this is a bug in linkstone: please report the lines above", status=OUR_BUG)
 
@@ -79,6 +81,8 @@ def variant_or_fail(file: Path) -> Any:
 
 def describe(error: BaseException) -> str:
     """Return an exception from a user's code, with the line that raised it."""
+    if isinstance(error, InputError | InputTypeError) and not _users_line(error):
+        return str(error)
     return _users_line(error) + "".join(traceback.format_exception_only(error)).strip()
 
 

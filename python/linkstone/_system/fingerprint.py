@@ -11,8 +11,9 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
+from .._native import PuctBot
 from .seeding import generator_name
 
 _INSTALLED = (sysconfig.get_path("stdlib"), str(Path(__file__).absolute().parents[1]) + os.sep)
@@ -77,6 +78,10 @@ class Fingerprint:
             yield value.fget
         elif isinstance(value, staticmethod | classmethod | CACHED_FUNCTION):
             yield value.__wrapped__
+        elif isinstance(value, PuctBot):  # Logs hold its digest from before it had unset options.
+            restore, (version, (settings, draws)) = cast(Any, value).__reduce__()
+            given = {name: item for name, item in settings.items() if item is not None}
+            yield from (restore, (version, (given, draws)))
         elif name := generator_name(value):
             yield name
         else:

@@ -71,8 +71,9 @@ class Journal:
 
 def first_entry(path: Path) -> Any:
     """Return the first line's content, or `None`. Opening the log reports what is wrong with it."""
-    with suppress(OSError, ValueError, RecursionError), open(path, errors="replace") as file:
-        return json.loads(next(filter(str.strip, file), ""))
+    with suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
+        lines = (line for piece in file for line in piece.splitlines())
+        return json.loads(next(filter(bytes.strip, lines), b""))
     return None
 
 

@@ -10,12 +10,13 @@ from typing import Any
 from .._arena.arena import Arena, round_of
 from .._arena.jobs import lacks_package
 from .._arena.pool import Runner
+from .._formats.tournament_log import GameKey
 from .._records.record import Record
 from .._records.results import Results
 from .._referee.schedule import Fixture, draw_openings, round_robin
 from .._system.progress import progress_bar
 from .._system.terminal import tell
-from .log import GameKey, GameLog
+from .log import GameLog
 from .swiss import Swiss
 
 

@@ -8,29 +8,22 @@ from __future__ import annotations
 
 import math
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._arena.jobs import ENGINE_PARTS, start_data
 from .._bots.faults import Forfeit
 from .._errors import InputError, LinkstoneError
 from .._formats import record_json
+from .._formats.tournament_log import GameKey, write_uncounted
 from .._games import PYTHON_GAME, state_from_data
 from .._records.record import Record
 from .._system.journal import Journal, first_entry, open_journal
 
 FILE_NAME = "games.jsonl"
 VERSION = 1
-
-
-class GameKey(NamedTuple):
-    """What makes a game the same game in a later run."""
-
-    players: tuple[str, ...]
-    digests: tuple[str, ...]
-    round: int
 
 
 class GameLog:
@@ -41,12 +34,14 @@ class GameLog:
 
     def __init__(self, start: Any, rules: dict[str, Any], journal: Journal | None = None) -> None:
         self.games: dict[GameKey, Record[Any]] = {}
+        self._logged: set[GameKey] = set()  # Even those that were taken out of `games`.
         self._start, self._start_data = start, start_data(start)
         self._rules, self._journal = rules, journal
 
     def add(self, key: GameKey, record: Record[Any]) -> None:
         """Keep a finished game."""
         self.games[key] = record
+        self._logged.add(key)
         if self._journal:
             details = {"version": VERSION, "round": key.round, "digests": key.digests}
             details |= {n: v for n, v in self._rules.items() if v is not None}
@@ -64,6 +59,14 @@ class GameLog:
             if isinstance(data, dict) and isinstance(details := data.get("tournament"), dict):
                 self._journal.require_version(details.get("version"), VERSION)
             self._take(data, self._journal)
+        self._logged.update(self.games)
+
+    def note_result(self, records: Iterable[Record[Any]]) -> None:
+        """Tell `load_all` which of the file's games are no part of the result."""
+        counted = set(map(id, records))
+        keys = {key for key, game in self.games.items() if id(game) in counted}
+        if self._journal:
+            write_uncounted(self._journal.path, self._logged - keys)
 
     def _take(self, data: Any, journal: Journal) -> None:
         try:

@@ -159,6 +159,7 @@ def tournament(
         else:
             for number, results in enumerate(director.swiss(games, rounds), 1):
                 publish(results, f"after round {number} of {rounds} of a Swiss tournament")
+        log.note_result(results.records)
     return results
 
 
