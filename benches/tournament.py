@@ -92,9 +92,7 @@ def rows(sizes: list[int], games: int) -> Iterator[tuple[str, str]]:
         )
     cores = os.cpu_count() or 1
     for seconds, rounds in ((0.02, 12), (0.1, 3), (1.0, 1)):
-        with tempfile.TemporaryDirectory() as out:
-            games = rounds * cores
-            records = tournament(Connect4(), [slow, slow], games, seconds, 0, out=out).records
+        records = tournament(Connect4(), [slow, slow], rounds * cores, seconds, 0).records
         yield (
             f"bots that use 80% of {seconds:g} s, on every core",
             f"{sum(record.reason == 'forfeit' for record in records)} forfeits in "

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 from importlib import metadata
-from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import linkstone
@@ -89,15 +88,6 @@ def test_nothing_advises_installing_our_name_from_an_index():
     sources = {".md", ".py", ".pyi", ".ipynb", ".rs", ".html", ".js"}
     texts = {file: file.read_text(encoding="utf-8") for file in files if file.suffix in sources}
     assert [file for file, text in texts.items() if advice.search(text)] == []
-
-
-def test_the_class_diagram_shows_members_that_exist():
-    player = linkstone.Player("Ada", 1)
-    diagram = ElementTree.parse(ROOT / "docs" / "images" / "four-in-a-row.svg")
-    for example in player, linkstone.Board(4, 4), linkstone.Game():
-        name = type(example).__name__
-        members = re.findall(r"\+(\w+)", " ".join(diagram.find(f"*[@id='{name}']").itertext()))
-        assert [member for member in members if not hasattr(example, member)] == [name]
 
 
 def test_the_teachers_tutorial_ends_in_a_gradebook_and_a_report(tmp_path):

@@ -5,6 +5,7 @@ import pickle
 import random
 import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 import linkstone
 import numpy as np
@@ -325,14 +326,13 @@ def test_copies_share_no_board(clone):
 
 
 def test_the_class_diagram_shows_exactly_the_real_members():
-    page = (Path(__file__).parents[2] / "docs" / "four-in-a-row.md").read_text(encoding="utf-8")
-    diagram = re.search(r"```mermaid\n(.*?)```", page, re.DOTALL)[1]
-    samples = {"Player": Player("Ada", 1), "Board": Board(4, 4), "Game": Game()}
-    classes = dict(re.findall(r"class (\w+) \{(.*?)\}", diagram, re.DOTALL))
-    assert classes.keys() == samples.keys()
-    for name, body in classes.items():
-        sample, shown = samples[name], set()
-        for method, parameters, attribute in re.findall(r"\+(?:(\w+)\((.*)\)|\S+ (\w+))", body):
+    diagram = ElementTree.parse(Path(__file__).parents[2] / "docs/images/four-in-a-row.svg")
+    classes = {box.get("id"): "\n".join(box.itertext()) for box in diagram.iterfind("*[@id]")}
+    assert all(hasattr(linkstone, name) for name in classes)
+    for sample in Player("Ada", 1), Board(4, 4), Game():
+        name, shown = type(sample).__name__, set()
+        members = re.findall(r"\+(?:(\w+)\((.*)\)|(\w+):)", classes[name])
+        for method, parameters, attribute in members:
             shown.add(method or attribute)
             if method:
                 function = type(sample) if method == name else getattr(sample, method)
@@ -341,5 +341,3 @@ def test_the_class_diagram_shows_exactly_the_real_members():
         assert shown - {name} == {member for member in dir(sample) if "_" not in member}
         for member in shown - {name}:
             assert hasattr(sample, re.sub("([A-Z])", r"_\1", member).lower())
-    for line in re.findall(r"^ +(\w+) .*(?:--|\.\.>) (?:\S+\" )?(\w+)", diagram, re.MULTILINE):
-        assert all(hasattr(linkstone, name) for name in line)
