@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from linkstone import Connect4, GameBoard, Record
+from linkstone import Connect4, GameBoard, HexState, Record
 from linkstone._cli import app
 from typer.testing import CliRunner
 
@@ -161,3 +161,17 @@ def test_review_prints_the_table():
     result = run("review game.json")
     assert result.exit_code == 0
     assert result.output.endswith("2  [bold]Ada  4     loss     3     win      mistake\n")
+
+
+@pytest.mark.parametrize("arguments", ["solve 3 \udcff", "solve a1 \udcff --size 3"])
+def test_typed_bytes_that_are_no_text_are_bad_usage(arguments):
+    assert run(arguments).exit_code == 2
+
+
+@pytest.mark.parametrize("text", ['"standard"', "[4]", "[1, 0, 0]"])
+def test_half_a_character_in_a_record_is_bad_usage(text):
+    Record(HexState(3, notation="standard").after(0), [4]).save("game.json")
+    half = '["\\ud800"]' if text == "[4]" else '"\\ud800"'
+    Path("game.json").write_text(Path("game.json").read_text().replace(text, half))
+    result = run("review game.json")
+    assert (result.exit_code, result.stderr[:16]) == (2, "Error: game.json")

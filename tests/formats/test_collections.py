@@ -125,9 +125,10 @@ def test_a_link_that_is_its_own_label_is_one_game(written, text):
     assert len(load_all(written(f"{text}\n".format(HEXWORLD + "3,a1") * 2))) == 2
 
 
-def test_a_damaged_link_in_a_list_is_not_passed_over(written):
+@pytest.mark.parametrize("damage", ["", '","', " , ", '";"'])
+def test_a_damaged_link_in_a_list_is_not_passed_over(written, damage):
     with pytest.raises(ValueError, match=r"game 2 \(line 2\): .*holds no Hex game"):
-        load_all(written(f"{HEXWORLD}3,a1\n{HEXWORLD}3a1b2\n{HEXWORLD}3,b1"))
+        load_all(written(f"{HEXWORLD}3,a1\n{HEXWORLD}3{damage}a1b2\n{HEXWORLD}3,b1"))
 
 
 def test_load_points_to_load_all(written):

@@ -214,6 +214,14 @@ def test_a_wheel_that_kaggle_cannot_run_is_refused(made, problem):
     assert "manylinux*_x86_64.whl" in result.output
 
 
+def test_a_wheel_with_a_damaged_name_is_refused(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "damaged.whl", "w") as archive:
+        archive.writestr("linkstone/\xe9.py", "")
+    path.write_bytes(path.read_bytes().replace("\xe9".encode(), b"\xff\xff"))
+    result = bundle("easy", "--wheel", str(path))
+    assert (result.exit_code, "is not a wheel" in result.output) == (2, True)
+
+
 def test_a_machine_of_another_kind_asks_for_the_wheel(tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "PACKAGE_FOLDER", write(tmp_path / "p", {"_native.pyd": b"MZ"}))
     result = bundle("easy")
@@ -232,7 +240,7 @@ def test_a_machine_of_another_kind_asks_for_the_wheel(tmp_path, monkeypatch):
         ("easy --wheel gone.whl", "gone.whl: "),
         ("easy --wheel broken.py", "broken.py is not a wheel"),
         ("broken.py", "broken.py cannot load: broken.py, line 1: ZeroDivisionError"),
-        ("empty.py", "cannot load: ValueError: empty.py defines no bot"),
+        ("empty.py", "empty.py defines no bot"),
         ("class", "holds several bots"),
     ],
 )

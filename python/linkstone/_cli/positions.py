@@ -91,7 +91,7 @@ def read_positions(path: Path, reader: MoveReader) -> list[Position]:
     for number, row in rows:
         try:
             positions.append(read(number, row))
-        except (InputError, InputTypeError) as error:
+        except (InputError, InputTypeError, UnicodeError) as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     return positions
 

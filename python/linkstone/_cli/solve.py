@@ -62,7 +62,8 @@ def solve(
     if os.path.isfile(text) or _FILE_NAME.search(text):
         _score_all(solver, read_positions(Path(text), reader), seconds)
     else:
-        _show_moves(solver, reader.position(text), reader, seconds)
+        moves = text.encode(errors="replace").decode()  # A shell may pass bytes that are no text.
+        _show_moves(solver, reader.position(moves), reader, seconds)
 
 
 def _show_moves(

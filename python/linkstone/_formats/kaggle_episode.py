@@ -43,7 +43,7 @@ def from_data(episode: dict[str, Any]) -> Record[Any]:
             state = state.after(moves[-1])
             if flat_board(state) != board:
                 raise InputError(f"the board is not the one that column {moves[-1]} leads to")
-    except (InputError, InputTypeError) as error:
+    except (InputError, InputTypeError, UnicodeError) as error:
         raise InputError(f"steps[{number}] of the episode: {error}") from None
     return Record(start, moves, _team_names(episode.get("info")), **result)
 

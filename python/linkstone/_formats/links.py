@@ -17,6 +17,8 @@ from .hex_replay import Step, build_record
 _START = r"(?:https?://|(?:www\.)?(?:hexworld\.org|trmph\.com)/)"
 # Moves after a break are taken along, to be refused: without them the game would be cut short.
 _LINK = re.compile(_START + r"[^\s<>()\[\]\"'`“”‘’]*(?:\s+[0-9]?[a-z][0-9])?", re.IGNORECASE)
+# So are moves that a spreadsheet has put into the next column, at the link's comma.
+_NEXT_COLUMN = re.compile(r"""[" ]{0,9}[,;\t][" ]{0,9}[a-z][0-9]""", re.IGNORECASE)
 # What lies between a link and its twin in Markdown, HTML, an email and a browser's shortcut.
 _LABEL_GAP = re.compile(r"""\]\(|["'][^<>]*>| ?<|\s*\[InternetShortcut\]\s*URL=""")
 _BOARD = _START + r"(?:[^/#]+/)?(?:board|hex/board|hex/game)/?(?:\?[^#]*)?#(?=.)"
@@ -60,6 +62,8 @@ def _links(text: str) -> Iterator[tuple[int, str]]:
     for found in _LINK.finditer(text):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         link = found[0].rstrip(".,;!?*_")
+        if "," not in link and (moves := _NEXT_COLUMN.match(text, found.end())):
+            link += moves[0]
         if link != previous or not _LABEL_GAP.fullmatch(text, end, found.start()):
             yield line, link
         previous, end = link, found.end()

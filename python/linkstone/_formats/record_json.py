@@ -112,5 +112,5 @@ def from_data(data: Any, start: Any = None) -> Record[Any]:
             reason=data.get("reason"),
             info=data.get("info"),
         )
-    except InputTypeError as error:
+    except (InputTypeError, UnicodeError) as error:  # JSON can spell half of a character.
         raise InputError(str(error)) from None

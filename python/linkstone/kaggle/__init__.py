@@ -32,8 +32,11 @@ def from_agent(
     """Return a bot that plays as a Kaggle `agent(obs, config)` does, or as the one in a file.
 
     It plays `Connect4` and any `GameBoard` for two. Of a file, the function `agent` is taken, or
-    failing that the last. With `strict`, Kaggle's own rules hold: a file runs afresh for each game
-    and has no `__file__`, its last callable plays, and a move must be a plain `int`.
+    failing that the last, and a `bot` is passed over. If `agent` is only a model that the last
+    function uses, that function plays.
+
+    With `strict`, Kaggle's own rules hold: a file runs afresh for each game and has no `__file__`,
+    its last callable plays, and a move must be a plain `int`.
 
     >>> def agent(obs, config):
     ...     return max(c for c in range(config.columns) if obs.board[c] == 0)

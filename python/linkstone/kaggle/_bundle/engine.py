@@ -66,7 +66,7 @@ def engine_in(wheel: Path) -> Engine:
             about = f"linkstone-{_native.__version__}.dist-info"
             if f"{about}/{_LICENCE}" in names:
                 files["LICENSE"] = archive.read(f"{about}/{_LICENCE}")
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
         raise _unfit(f"{wheel} is not a wheel ({error})") from None
     if f"{about}/METADATA" not in names or _ENTRY not in files:
         raise _unfit(f"{wheel} is not a wheel of this release of linkstone")
