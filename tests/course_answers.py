@@ -166,9 +166,28 @@ def negamax(state, depth, score, table, alpha, beta):
     kind = "upper" if best <= alpha else "lower" if best >= beta else "exact"
     table[state.key] = depth, kind, best
     return best
-def table_search(state, depth, me, score, table):
-    return negamax(state, depth, score, table, -inf, inf) * (1 if state.to_move == me else -1)
-"""
+def table_search(state, depth, me, score, table, alpha=-inf, beta=inf):
+    if state.to_move == me:
+        return negamax(state, depth, score, table, alpha, beta)
+    return -negamax(state, depth, score, table, -beta, -alpha)
+""",
+        """
+def table_search(state, depth, player, evaluate, table, alpha=-inf, beta=inf):
+    if depth == 0 or state.is_over:
+        return evaluate(state, player)
+    low, high = table.get((state.key, depth), (-inf, inf))
+    if low == high or low >= beta or high <= alpha:
+        return max(alpha, min(beta, low))
+    a, b, is_max = alpha, beta, state.to_move == player
+    for move in state.legal_moves():
+        value = table_search(state.after(move), depth - 1, player, evaluate, table, a, b)
+        a, b = (min(b, max(a, value)), b) if is_max else (a, max(a, min(b, value)))
+        if a >= b:
+            break
+    value = a if is_max else b
+    table[state.key, depth] = (value if value > alpha else -inf, value if value < beta else inf)
+    return value
+""",
     ],
     "deepen": [
         """
@@ -181,7 +200,7 @@ def deepen(state, limit, search, depth=1, first=3):
     "in_time": [
         """
 def in_time(state, seconds, score, clock):
-    end, found = clock() + seconds - 0.01, []
+    end, found = clock() + seconds - 0.01, [state.legal_moves()[0]]
     def negamax(state, depth):
         if clock() > end:
             return None
@@ -190,7 +209,7 @@ def in_time(state, seconds, score, clock):
         below = [negamax(state.after(move), depth - 1) for move in state.legal_moves()]
         if None not in below:
             return max((-value, move) for (value, _), move in zip(below, state.legal_moves()))
-    while answer := negamax(state, len(found) + 1):
+    while answer := negamax(state, len(found)):
         found.append(answer[1])
     return found[-1]
 """
@@ -285,6 +304,7 @@ SLIPS = {
         ("never prunes", *_NO_CUT),
         ("state.line_counts", *_NO_CUT, *_GLOBAL_EVALUATE),
         ("never prunes", "evaluate, alpha, beta)", "evaluate)"),
+        ("cuts too late", "alpha >= beta", "alpha > beta"),
         ("not for player 2", *_PLAYER_1_MAXIMISES),
     ],
     "expectimax": [
@@ -304,6 +324,8 @@ SLIPS = {
         ("needs", "return sum", "return -sum"),
         ("needs", "return sum", "return __import__('random').random() + 0 * sum"),
         ("needs", "(2, 5), (3, 25)", "(2, 1), (3, 1)"),
+        ("never tells them apart", "return sum", "return windows(state, 1) + 0 * sum"),
+        ("never tells them apart", "return sum", "return windows(state, state.to_move) + 0 * sum"),
     ],
     "mistakes": [
         ("lacks index", "[i for", "[i + 1 for"),
@@ -316,6 +338,7 @@ SLIPS = {
         ("of random games", "== state.to_move", "== after.to_move"),
         ("of random games", "after.playout()", "state.playout()"),
         ("of random games", "playout()", "playout(seed=1)"),
+        ("but playouts was 3", "range(playouts)", "range(300)"),
     ],
     "bound": [
         ("the bound is inf", "return inf", "return 0"),
@@ -328,7 +351,8 @@ SLIPS = {
         ("moved into it", "winner == 3 - state.to_move", "winner == 1"),
         ("moved into it", "3 - state.to_move", "state.to_move"),
         ("raised ValueError", " or state.is_over", ""),
-        ("Your search", "visits))", "visits, c=0))"),
+        ("has the highest bound", "visits))", "visits, c=0))"),
+        ("has the highest bound", "table[state.key][1]", "table[state.key][0] + 1"),
         (
             "Your search",
             "simulate(child, table)",
@@ -377,6 +401,8 @@ SLIPS = {
         ("look in the table", "table.get((state.key, depth), (-inf, inf))", "-inf, inf"),
         ("left only", "table[state.key, depth] =", "entry ="),
         ("prunes", *_NO_CUT),
+        ("the wrong bound", "return high", "return low"),
+        ("the wrong bound", "return low", "return high"),
     ],
     "deepen": [
         ("which had proved", "break", "pass"),
@@ -397,6 +423,8 @@ SLIPS = {
         ("had time to finish", "move = best_move(state, depth, watchful)", _TRUSTS_UNFINISHED),
         ("depth", "42 - state.ply + 1", "10**9"),
         ("used only", "42 - state.ply + 1", "3"),
+        ("when no search had time", "state.legal_moves()[0]", "3"),
+        ("when no search had time", "state.legal_moves()[0]", "None"),
         ("raised TimeoutError", "except TimeoutError", "except ValueError"),
         ("does not call the evaluate", "return evaluate(state, player)", "return 0"),
     ],

@@ -61,6 +61,13 @@ def test_a_wrong_search_fails_with_one_sentence_on_why(check, entry):
     ElementTree.fromstring(result._repr_svg_())
 
 
+def test_a_search_that_does_not_cut_at_a_tie_passes_and_is_told():
+    check = checks.check_alpha_beta(right.two_functions_that_cut_strictly)
+    assert check
+    assert check.message.endswith("made the cuts where α > β, though not where α = β.")
+    assert checks.check_alpha_beta(right.alpha_beta).message.endswith("made every cut.")
+
+
 @pytest.mark.slow
 def test_our_own_monte_carlo_search_passes():
     assert checks.check_mcts(lambda state, simulations: MctsBot(simulations)(state))

@@ -1,45 +1,17 @@
 """Each exercise of the course accepts right answers in any style, and explains wrong ones."""
 
-import ast
-import functools
-import json
 import pickle
 import re
+import sys
 
 import pytest
 from course_answers import OTHER_STYLES, SLIPS
+from course_helpers import definitions, verdict
 from linkstone import Connect4, solve
-from linkstone._course import notebooks
 from linkstone._course.exercises import EXERCISES, positions, time_and_memory
 from linkstone.checks import check_exercise
 
 WITHOUT_A_POSITION = {"bound"}
-
-
-@functools.cache
-def definitions(solutions):
-    """Map each exercise to its source, and to the imports and definitions of its notebook."""
-    found = {}
-    for text in notebooks(solutions).values():
-        cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"][1:]
-        code = "\n".join(
-            "".join(cell["source"]) for cell in cells if ".toml\n" not in cell["source"][0]
-        )
-        code = code.replace("%%writefile", "#")
-        kinds = ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef
-        nodes = [node for node in ast.parse(code).body if isinstance(node, kinds)]
-        sources = {
-            getattr(node, "name", node): ast.get_source_segment(code, node) for node in nodes
-        }
-        for name in re.findall(r'check_exercise\("(\w+)"', code):
-            found[name] = sources[name], "\n".join(sources.values())
-    return found
-
-
-def verdict(name, answer="", solutions=True):
-    names = {}
-    exec(f"{definitions(solutions)[name][1]}\n{answer}", names)
-    return check_exercise(name, names[name])
 
 
 def edited(name, edits):
@@ -139,6 +111,18 @@ def test_the_board_of_a_failure_shows_why_and_survives_pickle():
     assert (copy, str(copy), copy._repr_html_()) == (check, str(check), check._repr_html_())
 
 
+def test_a_pass_and_a_failure_differ_in_colour():
+    passed, failed = (verdict("bound", solutions=done)._repr_html_() for done in (True, False))
+    assert re.findall("background-color:(#\\w+)", passed + failed) == ["#d9f5e4", "#fde3e4"]
+
+
+def test_the_checks_need_no_numpy(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    monkeypatch.delitem(sys.modules, "numpy.random", raising=False)
+    assert verdict("careful")
+    assert verdict("flat")
+
+
 def test_bad_arguments_are_the_callers_error():
     with pytest.raises(ValueError, match="no exercise 'win': use wins, safe_moves"):
         check_exercise("win", len)
@@ -151,5 +135,8 @@ def test_bad_arguments_are_the_callers_error():
 def test_the_positions_are_what_the_checks_take_them_for():
     final = positions.drawn_game()[-1]
     assert (final.ply, final.won_by) == (42, None)
+    crowded = [Connect4().after_moves(moves) for moves in time_and_memory._CROWDED]
+    assert not set(crowded[0].legal_moves()) & set(crowded[1].legal_moves())
+    assert {Connect4().after_moves(moves).to_move for moves in time_and_memory._THREATS} == {1, 2}
     # A search of any greater depth must still find a defence worth playing.
     assert all(solve(Connect4().after_moves(m)).score >= 0 for m in time_and_memory._THREATS)

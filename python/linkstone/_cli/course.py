@@ -21,15 +21,24 @@ def course(
         bool,
         typer.Option("--solutions", help="Keep the answers, and add the teacher's notebook."),
     ] = False,
+    wheel: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="The .whl file from which a notebook installs linkstone where it is missing, as "
+            "on Colab. Without this, such a notebook stops and tells the student to ask for it.",
+        ),
+    ] = None,
 ) -> None:
     """Copy the course's notebooks into a folder. A file that is already there is kept."""
     from .._course import notebooks
 
     if os.path.lexists(folder) and not folder.is_dir():
         fail(f"{folder} is not a folder: give a folder, or a new name")
+    texts = notebooks(solutions, wheel=wheel)
     folder.mkdir(parents=True, exist_ok=True)
     kept = False
-    for name, text in notebooks(solutions).items():
+    for name, text in texts.items():
         file = folder / name
         if os.path.lexists(file):
             kept = True

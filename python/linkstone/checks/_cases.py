@@ -119,6 +119,24 @@ def all_cases() -> list[Case]:
     return [*open_cases(), *ending, *transposing]
 
 
+class _TyingGrower(_Grower):
+    """Grows a tree with few scores, as a real heuristic has, so that α often equals β."""
+
+    def _score(self) -> float:
+        return self.rng.choice((-0.2, 0.1, 0.3))
+
+
+@cache
+def tied_cases() -> list[Case]:
+    """Return trees in which some cuts are made only by a search that cuts when α equals β."""
+    rng = random.Random(4)
+    return [
+        Case(_TyingGrower(rng, (2, 3)).tree(depth), depth, *seats)
+        for depth in (3, 4, 4, 4, 5)
+        for seats in _SEATS
+    ]
+
+
 @cache
 def large_cases() -> list[Case]:
     """Return trees on which pruning saves much."""

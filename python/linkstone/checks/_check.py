@@ -5,11 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from .._display.markup import escape, image
+from .._display.markup import CARD, escape, image, tag
 from .._display.tree import diagram_html, diagram_svg
 from .._display.tree_diagram import Diagram, Node
 from .._display.tree_outline import outline_text
 from .._system.pickles import Versioned
+
+# A verdict brings its own background, so that it reads the same on light and dark themes.
+_LOOKS = {True: ("✓", "#11753f", "#d9f5e4"), False: ("✗", "#b3262b", "#fde3e4")}
+_BANNER = f"color:{CARD};padding:8px 12px;margin:0 0 8px;border-radius:6px"
 
 
 class Drawing(NamedTuple):
@@ -74,8 +78,12 @@ class Check(Versioned):
     def _repr_html_(self) -> str:
         picture = diagram_html(self._diagram) if self._diagram else ""
         picture += image(self._board.svg) if self._board else ""
+        sign, strong, pale = _LOOKS[self._passed]
+        mark = tag("b", sign, style=f"color:{strong};font-size:1.6em;line-height:1")
+        style = f"background-color:{pale};border-left:6px solid {strong};{_BANNER}"
         # Jupyter would read the text between two dollar signs as mathematics.
-        return f'<p class="tex2jax_ignore mathjax_ignore">{escape(self._verdict())}</p>{picture}'
+        plain = "tex2jax_ignore mathjax_ignore"
+        return tag("p", f"{mark} {escape(self._message)}", class_=plain, style=style) + picture
 
     def _parts(self) -> tuple[Any, ...]:
         shown, drawing = self._diagram, None

@@ -25,6 +25,7 @@ _RULES: dict[Rule, str] = {
     lambda values: values[0]: "the first move's value",
     lambda values: values[-1]: "the last move's value",
 }
+_TOO_LATE = "cuts too late (does it test α > β, where it needs α ≥ β?)"
 
 
 def explain_answer(trial: Trial) -> Check:
@@ -119,9 +120,18 @@ def _special_case(trial: Trial) -> tuple[str | None, Path | None]:
 
 def explain_missed_cut(trial: Trial, others: Sequence[Trial]) -> Check:
     """Say where the search went on in vain, and what all its missed cuts have in common."""
+    return _missed_cut(trial, _pattern(others))
+
+
+def explain_missed_tie(trial: Trial) -> Check:
+    """Say where a search that makes all the other cuts went on although α was equal to β."""
+    return _missed_cut(trial, _TOO_LATE)
+
+
+def _missed_cut(trial: Trial, habit: str) -> Check:
     cut = trial.missed_cuts()[0]
     message = (
-        f"Your search {_pattern(others)}: {_where(cut.path)}, α = {_number(cut.alpha)} is at least "
+        f"Your search {habit}: {_where(cut.path)}, α = {_number(cut.alpha)} is at least "
         f"β = {_number(cut.beta)}, yet it went on to search move {cut.move}."
     )
     return failure(message, _diagram(trial, cut=cut))
@@ -131,7 +141,7 @@ def _pattern(trials: Sequence[Trial]) -> str:
     if all(cut.is_searched for trial in trials for cut in trial.cuts()):
         if all(choice.is_searched for trial in trials for choice in trial.choices()):
             return "never prunes"
-        return "cuts too late (does it test α > β, where it needs α ≥ β?)"
+        return _TOO_LATE
     missed = [(trial.case, cut) for trial in trials for cut in trial.missed_cuts()]
     if all(min(cut.levels) == 0 for _, cut in missed):
         return "does not pass on the best value that the root has found"

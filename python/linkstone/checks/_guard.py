@@ -9,7 +9,6 @@ import inspect
 import io
 import linecache
 import os
-import random
 import reprlib
 import sys
 import sysconfig
@@ -21,6 +20,7 @@ from typing import Any, NamedTuple
 
 from .._display.markup import legible, shorten
 from .._errors import InputTypeError
+from .._system.seeding import seeded_generators
 from ._trees import MEMBERS, TreeState
 
 # Work is counted in lines, so that a verdict is the same on a slow machine as on a fast one.
@@ -81,17 +81,8 @@ def signature_fault(
 @contextlib.contextmanager
 def seeded_and_silent() -> Iterator[None]:
     """Seed the global generators and drop what is printed; then put everything back."""
-    import numpy as np
-
-    saved, saved_numpy = random.getstate(), np.random.get_state()
-    random.seed(0)
-    np.random.seed(0)
-    try:
-        with contextlib.redirect_stdout(_Discard()):
-            yield
-    finally:
-        random.setstate(saved)
-        np.random.set_state(saved_numpy)
+    with seeded_generators(0), contextlib.redirect_stdout(_Discard()):
+        yield
 
 
 def call(

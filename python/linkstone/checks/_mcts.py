@@ -46,6 +46,11 @@ def check_mcts(search: Callable[[Any, int], Any]) -> Check:
 
     It must find the one winning move of small games. In some, random play favours another move,
     so that it needs a tree, exploration, and each player's own point of view.
+
+    Rollouts may use `playout()` or a loop. Rewards may run from 0 to 1 or from −1 to 1, and the
+    search may expand one child or all, and choose by visits or by mean. Exploration constants from
+    0.2 to 5 are known to pass. A search that misses a winning move is tried again with five times
+    the simulations, and fails only if it misses one again.
     """
     require_function("search", search)
     if fault := signature_fault(search, "state", "simulations"):

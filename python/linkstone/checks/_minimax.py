@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ._cases import all_cases, large_cases, open_cases, shrink
+from ._cases import all_cases, large_cases, open_cases, shrink, tied_cases
 from ._check import Check, failure
-from ._explain import explain_answer, explain_missed_cut
+from ._explain import explain_answer, explain_missed_cut, explain_missed_tie
 from ._guard import require_function, seeded_and_silent, signature_fault
 from ._trial import EXPECTIMAX, MINIMAX, Algorithm, Trial
 
@@ -23,6 +23,12 @@ def check_minimax(search: Search) -> Check:
 
     It looks `depth` moves ahead, and scores what it finds there with `evaluate(state, player)`.
     A win is worth 1 or more, a loss −1 or less, and a draw 0. Either player may be to move.
+
+    `depth` is at least 1, and the game is not over at the start. `evaluate(state, 1)` is always
+    `-evaluate(state, 2)`, so negamax works. It is strictly between −1 and 1 while the game goes
+    on, and 1, −1 or 0 when it is over. In some trees two lines lead to one position, where a table
+    that keeps a bound as an exact value fails. No `key` recurs in another call, so a table may be
+    kept between calls.
 
     >>> from linkstone.checks import check_minimax
     >>> def minimax(state, depth, player, evaluate):
@@ -42,8 +48,18 @@ def check_alpha_beta(search: Search) -> Check:
 
     It may take the moves in any order. One that searches a position more than once, as iterative
     deepening does, must instead save a good part of minimax's work.
+
+    The check follows the search's own order of moves, and works out α and β as it goes. After a
+    cut the search may still make and `evaluate` the remaining states, as it would to sort them,
+    but may not call `after` on them. Negamax passes, and so do fail-soft and fail-hard searches.
+    A fail-soft search that cuts only when α > β passes too, and the message says what it missed.
     """
     return _check(search, MINIMAX, must_prune=True)
+
+
+def check_every_cut(search: Search) -> Check:
+    """Test as `check_alpha_beta` does, and require the cuts at α = β that the course teaches."""
+    return _check(search, MINIMAX, must_prune=True, must_cut_ties=True)
 
 
 def check_expectimax(search: Search) -> Check:
@@ -55,7 +71,9 @@ def check_expectimax(search: Search) -> Check:
     return _check(search, EXPECTIMAX, must_prune=False)
 
 
-def _check(search: Search, algorithm: Algorithm, *, must_prune: bool) -> Check:
+def _check(
+    search: Search, algorithm: Algorithm, *, must_prune: bool, must_cut_ties: bool = False
+) -> Check:
     require_function("search", search)
     if fault := signature_fault(search, "state", "depth", "player", "evaluate"):
         return failure(fault)
@@ -66,7 +84,9 @@ def _check(search: Search, algorithm: Algorithm, *, must_prune: bool) -> Check:
             if trial.fault:
                 return _wrong_answer(trial)
         right = f"Your search returned the {algorithm.name} value of all {len(trials)} trees"
-        return _judge_pruning(trials, right) if must_prune else Check(True, f"{right}.")
+        if must_prune:
+            return _judge_pruning(trials, right, must_cut_ties)
+        return Check(True, f"{right}.")
 
 
 def _wrong_answer(trial: Trial) -> Check:
@@ -75,7 +95,7 @@ def _wrong_answer(trial: Trial) -> Check:
     return explain_answer(trial)
 
 
-def _judge_pruning(trials: list[Trial], right: str) -> Check:
+def _judge_pruning(trials: list[Trial], right: str, must_cut_ties: bool) -> Check:
     if any(trial.watch.revisits for trial in trials):
         share = _share_expanded(trials[-len(large_cases()) :])
         if share <= _MOST_EXPANDED:
@@ -87,9 +107,19 @@ def _judge_pruning(trials: list[Trial], right: str) -> Check:
     judged = trials[: len(open_cases())]
     for trial in judged:
         if trial.missed_cuts():
-            smallest = _smallest(trial, lambda other: not other.fault and bool(other.missed_cuts()))
-            return explain_missed_cut(smallest, judged)
+            return explain_missed_cut(_smallest(trial, _only_misses_cuts), judged)
+    for trial in map(trials[0].on, tied_cases()):
+        if trial.fault:
+            return _wrong_answer(trial)
+        if trial.missed_cuts():
+            if must_cut_ties:
+                return explain_missed_tie(_smallest(trial, _only_misses_cuts))
+            return Check(True, f"{right}, and made the cuts where α > β, though not where α = β.")
     return Check(True, f"{right}, and made every cut.")
+
+
+def _only_misses_cuts(trial: Trial) -> bool:
+    return not trial.fault and bool(trial.missed_cuts())
 
 
 def _share_expanded(trials: list[Trial]) -> float:

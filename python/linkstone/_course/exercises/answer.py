@@ -93,11 +93,13 @@ class Answer:
         except OverflowError:
             return -math.inf if found < 0 else math.inf
 
-    def move(self, found: Any) -> int:
+    def move(self, found: Any, when: str = "") -> int:
         """Return a move that is legal in the position of the latest call."""
-        move = self.integer(found, "a move")
+        move = self.integer(found, f"a move {when}".strip())
         if move not in self.shown.legal_moves():
-            self.fail(f"returned {described(move)}, which is not a legal move here")
+            self.fail(
+                f"returned {described(move)}, which is not a legal move here, {when}".strip(", ")
+            )
         return move
 
     def integers(self, found: Any, wanted: str) -> list[int]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Hashable
 from typing import Any
 
 from ..._display.markup import figure
 from ..._native import Connect4
-from ...checks._minimax import check_alpha_beta
+from ...checks._minimax import check_every_cut
 from .answer import Answer, require
 from .positions import WIN, evaluate, minimax_value, move_values, open_positions
 
@@ -35,11 +36,14 @@ def table_search(answer: Answer) -> str:
     """Alpha-beta with a transposition table."""
     for moves in "", "3", "3 3 4":
         _reuse_table(answer, Connect4().after_moves(moves))
+    for state in map(Connect4().after_moves, ("3 2 3 3", "3 3 2")):
+        _require_use_of_bounds(answer, state)
+        _require_bounds_kept_as_bounds(answer, state)
 
     def search(state: Any, depth: int, player: int, evaluate: Any) -> Any:
         return answer.function(state, depth, player, evaluate, {})
 
-    require(check_alpha_beta(search))
+    require(check_every_cut(search))
     return "returns the right values, prunes, and uses its table"
 
 
@@ -79,6 +83,67 @@ def _reuse_table(answer: Answer, state: Connect4) -> None:
             "the same table: look in the table before you search, and when you store a value, "
             "compare it with the α and β that you were called with"
         )
+
+
+class _Windows:
+    """Calls a search with windows of our choice, and judges each answer by the true value."""
+
+    def __init__(self, answer: Answer, state: Connect4, depth: int) -> None:
+        self.answer, self.state, self.depth = answer, state, depth
+        self.value = minimax_value(state, depth, state.to_move)
+        self.evaluations = 0
+
+    def _evaluate(self, state: Any, player: int) -> float:
+        self.evaluations += 1
+        return evaluate(state, player)
+
+    def search(self, table: dict[Hashable, Any], alpha: float, beta: float) -> float:
+        self.evaluations, answer, is_filled = 0, self.answer, bool(table)
+        given = {"state": self.state, "depth": self.depth, "player": self.state.to_move}
+        found = answer.number(
+            answer.ask(**given, evaluate=self._evaluate, table=table, alpha=alpha, beta=beta)
+        )
+        # Outside the window, anything from the window's edge to the true value is a true bound.
+        least, most = sorted((self.value, min(max(self.value, alpha), beta)))
+        if not least <= found <= most:
+            advice = ", so its table keeps or gives the wrong bound" * is_filled
+            answer.fail(
+                f"returned {figure(found)} at depth {self.depth} with {_window(alpha, beta)}, but "
+                f"the value is {figure(self.value)}{advice}"
+            )
+        return found
+
+
+def _require_use_of_bounds(answer: Answer, state: Connect4) -> None:
+    """Leave a bound in the table, and then ask with windows in which it does and does not help."""
+    asked = _Windows(answer, state, depth=1)
+    # The window lies below the value, above it, around it, and touches it from either side.
+    offsets = [(-9, -5), (5, 9), (-5, 5), (-5, 0), (0, 5), (-math.inf, math.inf)]
+    windows = [(asked.value + low, asked.value + high) for low, high in offsets]
+    for first, second in itertools.product(windows, repeat=2):
+        table: dict[Hashable, Any] = {}
+        asked.search(table, *first)
+        asked.search(table, *second)
+        if first == second and asked.evaluations:
+            answer.fail(
+                f"searched again when it was called twice with {_window(*first)}, where the value "
+                f"is {figure(asked.value)}: store a bound too, and use it if low ≥ β or high ≤ α"
+            )
+
+
+def _require_bounds_kept_as_bounds(answer: Answer, state: Connect4) -> None:
+    """Make the search return exactly α, and then exactly β, where neither is the true value."""
+    asked = _Windows(answer, state, depth=3)
+    high = asked.search({}, WIN - 1, WIN)
+    low = asked.search({}, -WIN, 1 - WIN)
+    for window in (high, WIN), (-WIN, low):
+        table: dict[Hashable, Any] = {}
+        asked.search(table, *window)
+        asked.search(table, -math.inf, math.inf)
+
+
+def _window(alpha: float, beta: float) -> str:
+    return f"α = {figure(alpha)} and β = {figure(beta)}"
 
 
 def deepen(answer: Answer) -> str:

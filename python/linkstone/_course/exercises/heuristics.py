@@ -39,6 +39,17 @@ def my_heuristic(answer: Answer) -> str:
     def evaluate(state: Any, player: int) -> float:
         return answer.number(answer.ask(state=state, player=player))
 
+    states = [state for state, _ in _exam()[:20]]
+    if all(evaluate(state, 1) == evaluate(state, 2) for state in states):
+        answer.fail(
+            f"returned {figure(evaluate(states[0], 1))} for both players here, and never tells "
+            "them apart: score the position for the `player` that you are given"
+        )
+    if len({evaluate(state, 3 - state.to_move) for state in states}) == 1:
+        answer.fail(
+            "returns the same for every position in which `player` is not to move: the opponent "
+            "of `player` is 3 - player, whoever's turn it is"
+        )
     moves = _choices(evaluate)
     mark, target = _mark(moves), _mark(_choices(_centre))
     if mark >= target + _MARGIN:
@@ -57,7 +68,9 @@ def my_heuristic(answer: Answer) -> str:
 
 @functools.cache
 def _exam() -> list[tuple[Connect4, tuple[int, ...]]]:
-    return solved_positions(Connect4(), _QUESTIONS, ply=18, seed=7)
+    """Return as many questions for player 1 as for player 2."""
+    halves = (solved_positions(Connect4(), _QUESTIONS // 2, ply=ply, seed=7) for ply in (18, 19))
+    return [question for half in halves for question in half]
 
 
 def _choices(evaluate: Evaluate) -> list[int]:

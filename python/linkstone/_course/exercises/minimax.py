@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..._display.markup import figure
 from ..._native import Connect4
-from ...checks._minimax import check_alpha_beta, check_expectimax, check_minimax
+from ...checks._minimax import check_every_cut, check_expectimax, check_minimax
 from .answer import Answer, listed, require
 from .positions import evaluate, move_values, open_positions
 
@@ -36,7 +36,7 @@ def best_move(answer: Answer) -> str:
 def alpha_beta(answer: Answer) -> str:
     """Minimax that makes every cut."""
     _require_a_value(answer)
-    require(check_alpha_beta(answer.function))
+    require(check_every_cut(answer.function))
     return "returns the right value for every tree, and prunes"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Hashable
 from typing import Any
 
@@ -16,6 +17,14 @@ from .positions import random_game
 # With so many playouts, chance closes a gap of that size less than once in a million times.
 _PLAYOUTS, _CLEAR_GAP = 300, 0.2
 _SIMULATIONS = 60
+_BOUNDS = [(3, 4, 10, 0), (6, 10, 100, 1), (0, 3, 7, 2), (1, 1, 5, 2), (0, 0, 10, 1.4)]
+# The entry of one next state, that of all the others, and why the one has the highest bound. Each
+# holds for any exploration constant from 0.5 to 5.
+_SELECTIONS = [
+    (None, [1, 1], "has not been tried"),
+    ([400, 500], [100, 500], "has the most wins, from as many visits as the others"),
+    ([0, 3], [100_000, 100_000], "has had only 3 of this state's many visits"),
+]
 
 
 def flat(answer: Answer) -> str:
@@ -34,7 +43,48 @@ def flat(answer: Answer) -> str:
                 f"{rates[best]:.0%}",
                 {move: round(100 * rate) for move, rate in rates.items()},
             )
+    for state in HexState(3), HexState(3).after(0):
+        for playouts in 3, 7:
+            _count_playouts(answer, state, playouts)
     return f"finds a good move for either player in all {len(states)} positions"
+
+
+class _Counted:
+    """Stands in for a state, and counts the games that are played to the end, by first move."""
+
+    def __init__(self, state: Any, games: Counter[Any], first: Any = None) -> None:
+        self._state, self._games, self._first = state, games, first
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._state, name)
+
+    def after(self, move: Any) -> _Counted:
+        return self._reach(self._state.after(move), move if self._first is None else self._first)
+
+    def playout(self, *arguments: Any, **named: Any) -> _Counted:
+        return self._reach(self._state.playout(*arguments, **named), self._first)
+
+    def copy(self, memo: object = None) -> _Counted:
+        return _Counted(self._state.copy(), self._games, self._first)
+
+    __copy__ = __deepcopy__ = copy
+
+    def _reach(self, state: Any, first: Any) -> _Counted:
+        self._games[first] += state.is_over
+        return _Counted(state, self._games, first)
+
+
+def _count_playouts(answer: Answer, state: HexState, playouts: int) -> None:
+    games: Counter[Any] = Counter()
+    answer.shown = state
+    answer.run(answer.function, {"state": _Counted(state, games), "playouts": playouts})
+    for move in state.legal_moves():
+        if games[move] != playouts:
+            answer.fail(
+                f"played {games[move]} random games after {state.move_name(move)}, but playouts "
+                f"was {playouts}",
+                {move: games[move] for move in state.legal_moves()},
+            )
 
 
 def _small_games() -> list[list[HexState]]:
@@ -53,7 +103,7 @@ def _win_rate(state: Any, known: dict[Hashable, float]) -> float:
 
 def bound(answer: Answer) -> str:
     """The upper confidence bound of UCT."""
-    for wins, visits, parent, c in [(3, 4, 10, 0), (6, 10, 100, 1), (0, 3, 7, 2), (0, 0, 10, 1.4)]:
+    for wins, visits, parent, c in _BOUNDS:
         found = answer.number(answer.ask(wins=wins, visits=visits, parent_visits=parent, c=c))
         expected = wins / visits + c * math.sqrt(math.log(parent) / visits) if visits else math.inf
         if not math.isclose(found, expected, rel_tol=1e-6):
@@ -70,6 +120,10 @@ def simulate(answer: Answer) -> str:
     # Near the end, a few simulations reach finished games, where the right counts are plain.
     for state in [game[-back] for back in (1, 2, 3) for game in games]:
         _watch_simulations(answer, state)
+    for state in games[0][1:3]:
+        for move in state.legal_moves():
+            for entry, others, reason in _SELECTIONS:
+                _watch_selection(answer, state, move, entry, others, reason)
 
     def search(state: Any, simulations: int) -> Any:
         table: dict[Hashable, Any] = {}
@@ -79,6 +133,29 @@ def simulate(answer: Answer) -> str:
 
     require(check_mcts(search))
     return "keeps the right counts, and finds the winning move of every game"
+
+
+def _watch_selection(
+    answer: Answer,
+    state: HexState,
+    best: int,
+    entry: list[int] | None,
+    others: list[int],
+    reason: str,
+) -> None:
+    """Give one simulation a table in which the move `best` has the highest bound."""
+    keys = {move: state.after(move).key for move in state.legal_moves()}
+    before = {move: counts for move in keys if (counts := entry if move == best else others)}
+    wins, visits = map(sum, zip(*before.values(), strict=True))
+    table = {keys[move]: counts.copy() for move, counts in before.items()}
+    table[state.key] = [visits - wins, visits + 1]
+    answer.ask(state=state, table=table)
+    if table.get(keys[best]) == entry:
+        answer.fail(
+            f"did not go on with {state.move_name(best)}, which {reason}, and so has the highest "
+            "bound: give bound() the next state's wins and visits, and this state's visits",
+            {best: "best"},
+        )
 
 
 def _watch_simulations(answer: Answer, state: HexState) -> None:

@@ -12,7 +12,9 @@ from ..._native import Connect4
 Evaluate = Callable[[Any, int], float]
 
 WIN = 1000
-_DRAWN_GAME = "0 1 0 1 0 1 1 0 1 0 1 0 2 3 2 3 2 3 3 2 3 2 3 2 4 5 4 5 4 5 5 4 5 4 5 4 6 6 6 6 6 6"
+DRAWN_GAME = "0 1 0 1 0 1 1 0 1 0 1 0 2 3 2 3 2 3 3 2 3 2 3 2 4 5 4 5 4 5 5 4 5 4 5 4 6 6 6 6 6 6"
+# The one move that is left lets the opponent win.
+_CORNERED = "3 5 0 6 1 4 0 3 0 5 1 1 5 2 5 3 6 1 5 3 3 5 3 0 1 4 2 6 6 0 4 6 0 4 4 4 1 6"
 
 
 def random_game(start: Any, seed: int) -> list[Any]:
@@ -25,7 +27,7 @@ def random_game(start: Any, seed: int) -> list[Any]:
 
 def drawn_game() -> list[Connect4]:
     """Return every state of a game that fills the board. Random games hardly ever do."""
-    moves = [int(move) for move in _DRAWN_GAME.split()]
+    moves = [int(move) for move in DRAWN_GAME.split()]
     return [Connect4().after_moves(moves[:ply]) for ply in range(len(moves) + 1)]
 
 
@@ -34,6 +36,7 @@ def open_positions() -> list[Connect4]:
     """Return unfinished games, the emptiest first, so that the first failure is easy to read."""
     games = [drawn_game(), *(random_game(Connect4(), seed) for seed in range(15))]
     states = dict.fromkeys(state for game in games for state in game[:-1])
+    states[Connect4().after_moves(_CORNERED)] = None
     return sorted(states, key=lambda state: state.ply)
 
 
@@ -55,6 +58,7 @@ def evaluate(state: Any, player: int) -> float:
     return sum(k * k * (mine[k] - theirs[k]) for k in range(1, state.num_to_win))
 
 
+@functools.lru_cache(maxsize=4096)
 def minimax_value(state: Any, depth: int, player: int) -> float:
     """Return the value for `player` by `evaluate`, `depth` moves ahead."""
     if depth == 0 or state.is_over:

@@ -8,10 +8,16 @@ from typing import Any
 from ..._bots.bot import is_bot_class
 from ..._native import Connect4
 from .answer import Answer, listed
-from .positions import WIN, drawn_game, evaluate, move_values
+from .positions import DRAWN_GAME, WIN, Evaluate, drawn_game, evaluate, move_values
 
 # A search to depth 4 sees a threat in each, and there is a defence that never loses.
-_THREATS = "3 3 4", "3 3 2", "4 4 3"
+_THREATS = "3 3 4", "3 3 2", "1 3 3 3 3 4"
+# Between them, these positions have each column full.
+_CROWDED = (
+    "0 0 0 0 0 0 1 1 1 1 1 1 2 2 2 2 2 2 4",
+    "3 3 3 3 3 3 4 4 4 4 4 4 5 5 5 5 5 5 0 6 6 6 6 6 6 0",
+)
+_PRIZE = 5
 _EVALUATION_SECONDS = 0.001
 _OVERHEAD_SECONDS = 0.01
 # The parrot takes each seat in turn. All the moves are set for it, as in a long opening.
@@ -23,14 +29,15 @@ _PARROT_GAMES = [
     "1 0 4 4",
     "1 5 2 6",
     "3 3 3 3 3 3 0 0 0 0 0 0 6 6 6 6 6 6 1 1",
+    DRAWN_GAME,
 ]
 
 
 class _Stopwatch:
     """Time that passes with the work done, so that the verdict is the same on any machine."""
 
-    def __init__(self, answer: Answer, seconds: float) -> None:
-        self.answer, self.seconds = answer, seconds
+    def __init__(self, answer: Answer, seconds: float, score: Evaluate = evaluate) -> None:
+        self.answer, self.seconds, self.score = answer, seconds, score
         self.evaluations = self.readings = 0
 
     @property
@@ -52,7 +59,7 @@ class _Stopwatch:
                 f"was given {self.seconds:g} s, and was still searching after twice that: "
                 "look at now() during a search, and not only between searches"
             )
-        return evaluate(state, player)
+        return self.score(state, player)
 
     def require_evaluations(self) -> None:
         if not self.evaluations:
@@ -61,6 +68,9 @@ class _Stopwatch:
 
 def in_time(answer: Answer) -> str:
     """Iterative deepening that meets a time limit."""
+    for state in map(Connect4().after_moves, _CROWDED):
+        _require_fallback(answer, state)
+    _timed_move(answer, drawn_game()[-4], 0.3)  # Here the depths run out before the time does.
     for seconds in 0.05, 0.3, 4, 6, 9:
         for state in map(Connect4().after_moves, _THREATS):
             move, watch = _timed_move(answer, state, seconds)
@@ -69,12 +79,40 @@ def in_time(answer: Answer) -> str:
                 answer.fail(f"used only {watch.elapsed:.3f} s of its {seconds:g} s")
             if seconds >= 4:  # Even plain minimax finishes depth 4 in 2.8 s.
                 _require_defence(answer, state, move)
-    _timed_move(answer, drawn_game()[-4], 0.3)  # Here the depths run out before the time does.
+    for state in Connect4(), Connect4().after(0):
+        for seconds in 0.05, 0.1, 0.2, 0.3:
+            _require_prize(answer, state, seconds)
     return "stays within its time, and plays the move of a finished search"
 
 
-def _timed_move(answer: Answer, state: Connect4, seconds: float) -> tuple[int, _Stopwatch]:
-    watch = _Stopwatch(answer, seconds)
+def _require_fallback(answer: Answer, state: Connect4) -> None:
+    """Give too little time for depth 1. To finish it all the same is no fault here."""
+    watch = _Stopwatch(answer, 0.05)
+    found = answer.ask(
+        state=state, seconds=_EVALUATION_SECONDS, evaluate=watch.evaluate, now=watch.now
+    )
+    answer.move(found, "when no search had time to finish")
+
+
+def _require_prize(answer: Answer, state: Connect4, seconds: float) -> None:
+    """Score one cell alone, so that a search to any depth takes it, if it asks for its player."""
+
+    def score(state: Any, player: int) -> float:
+        return {0: 0, player: 1, 3 - player: -1}[state[0, _PRIZE]]
+
+    move, _ = _timed_move(answer, state, seconds, score)
+    if move != _PRIZE:
+        answer.fail(
+            f"played {move} for player {state.to_move}, though the evaluate that it was given "
+            f"likes only column {_PRIZE}: pass on to it the player that the search asks about",
+            {move: "yours", _PRIZE: "best"},
+        )
+
+
+def _timed_move(
+    answer: Answer, state: Connect4, seconds: float, score: Evaluate = evaluate
+) -> tuple[int, _Stopwatch]:
+    watch = _Stopwatch(answer, seconds, score)
     found = answer.ask(state=state, seconds=seconds, evaluate=watch.evaluate, now=watch.now)
     move = answer.move(found)
     if watch.elapsed > seconds:
