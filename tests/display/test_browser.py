@@ -261,6 +261,69 @@ def test_touch_keyboard_and_the_swap(front_end):
     board.has_moves(0, 2, 2, 3)
 
 
+def test_the_buttons_stay_put(lab):
+    board = Board(lab, "HexState(3, swap=True), [None, None]")
+    undo = board.button("Undo")
+    offset = (
+        "b => b.getBoundingClientRect().top - b.closest('.ls-card').getBoundingClientRect().top"
+    )
+    place = undo.evaluate(offset)
+    for plies, name in [(1, "a1"), (2, "swap"), (1, "Undo"), (0, "Undo")]:
+        board.button(name).click()
+        board.shows(plies)
+        assert undo.evaluate(offset) == place
+
+
+def test_jupyter_gets_its_shortcuts_from_a_board(front_end):
+    board = Board(front_end, "Connect4(), [None, None]")
+    for plies, (column, then) in enumerate([(3, "Column 3"), (4, "Restart")], 1):
+        board.button(f"Column {column}").click()
+        board.shows(plies)
+        front_end.page.wait_for_function("panel.model.dirty")
+        board.button(then).press("Control+s")
+        front_end.page.wait_for_function("!panel.model.dirty")
+    assert "Moves: 3 4." in front_end.path.read_text(encoding="utf-8")
+    board.button("Column 5").click()
+    board.shows(3)
+    front_end.page.keyboard.press("Shift+Enter")  # The cell runs again.
+    board.shows(0)
+    expect(board.button("Undo")).to_be_disabled()
+
+
+def test_after_a_reload_the_board_says_what_saving_would_lose(lab, jupyter):
+    board = Board(lab, "Connect4(), [None, last]")
+    board.button("Column 3").click()
+    board.shows(2)
+    lab.save()
+    lab = jupyter.opened["JupyterLab"] = jupyter_lab.Notebook(
+        lab.page, jupyter.server, "JupyterLab", lab.path.name
+    )
+    board.shows(2)
+    note = board.card.locator(".ls-unsaved")
+    expect(note).to_be_hidden()
+    board.button("Column 2").click()
+    expect(note).to_contain_text("run a new cell that holds just game.")
+    lab.run("game")
+    expect(note).to_be_hidden()
+    lab.save()
+    assert "Moves: 3 6 2 6." in lab.path.read_text(encoding="utf-8")
+
+
+def test_a_click_counts_when_it_is_made_though_another_cell_is_running(lab):
+    board = Board(lab, "Connect4(), [None, None], clock=1000")
+    board.button("Column 3").click()
+    board.shows(1)
+    # The cell runs until the click is made, and then as good as another hour.
+    lab.page.evaluate(
+        "code => void panel.sessionContext.session.kernel.requestExecute({code})",
+        "import os, time\nwhile not os.path.exists('clicked'): time.sleep(0.01)\n"
+        "game._game._clock_began -= 3600",
+    )
+    board.button("Column 4").click()
+    (lab.path.parent / "clicked").touch()
+    board.shows(2)
+
+
 def test_a_review_takes_the_arrow_keys(front_end):
     output = front_end.run("review(Record(GameBoard(3, 3, 3), [0, 1, 0, 1, 0]))")
     output.get_by_label("First move").click()
@@ -483,12 +546,12 @@ def test_a_review_in_a_frame_overflows_its_root(page):
     assert shown == 400 < whole
 
 
-def test_a_review_opens_past_the_mistakes_of_a_random_opening(page, tmp_path):
+def test_a_review_lists_no_mistake_of_an_opening(page, tmp_path):
     record = Record(Connect4(), [3, 3, 4, 4, 2], ["Ada", "Bo"], info={"opening_plies": 3})
     review(record).save(tmp_path / "a.html")
     page.goto((tmp_path / "a.html").as_uri())
     expect(page.locator(".ls-verdict")).to_contain_text("Bo played 4")
-    expect(page.get_by_role("button", name="Random opening played 4")).to_be_visible()
+    expect(page.locator(".ls-mistakes button")).to_have_count(1)
 
 
 def test_a_saved_replay_of_three_players_and_of_a_python_game(page, tmp_path):
@@ -526,6 +589,6 @@ def test_a_tournaments_report_leads_from_its_tables_to_the_games(page, tmp_path)
 def test_a_reports_replay_credits_a_random_opening_to_no_bot(page, tmp_path):
     [record] = tournament(Connect4(), [first, last], 1, 20, out=tmp_path).records
     page.goto((tmp_path / "report.html").as_uri())
-    for ply, mover in enumerate(["The random opening", "The random opening", "first"]):
+    for ply, mover in enumerate(["The opening", "The opening", "first"]):
         page.get_by_role("slider").fill(str(ply + 1))
         expect(page.locator("#replay")).to_contain_text(f"{mover} played {record.moves[ply]}")

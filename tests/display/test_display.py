@@ -396,4 +396,4 @@ linkstone.notebook.play(linkstone.Connect4(), [None, "easy"])
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "1\n"
-    assert 'pip install anywidget' in done.stderr.splitlines()[-1]
+    assert "pip install anywidget" in done.stderr.splitlines()[-1]

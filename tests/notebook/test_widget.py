@@ -210,6 +210,33 @@ def test_a_persons_clock_runs_once_somebody_has_moved(monkeypatch):
     assert (board._scene["status"], board.record.moves) == ("Bo to move", (0, 0, 0))
 
 
+@pytest.mark.needs_threads
+def test_a_person_does_not_pay_for_the_time_that_another_cell_runs(monkeypatch):
+    now = [time.monotonic()]
+    for module in (_live_game, _jobs):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    gate = threading.Event()
+    board = notebook.play(Connect4(), [None, lambda state: gate.wait() and 6], clock=60)
+    send(board, "move", move=0)
+    gate.set()
+    while len(board.record.moves) < 2:
+        time.sleep(0.001)
+    now[0] += 500  # The bot has moved, but the page cannot be told yet.
+    assert settled(board)["phase"] == "person"
+    now[0] += 500  # Two messages wait their turn.
+    send(board, "poll", seconds=1)
+    send(board, "move", move=0, seconds=5)
+    assert settled(board)["clocks"][0] == pytest.approx(55)
+
+
+def test_a_forfeit_among_three_names_no_winner():
+    board = notebook.play(GameBoard(tokens="ABC"), dict.fromkeys(["Ada", "Bo", "Cy"]), clock=1e-3)
+    send(board, "move", move=0)
+    while settled(board)["phase"] != "over":
+        pass
+    assert board._scene["status"] == "Bo ran out of time"
+
+
 @pytest.mark.usefixtures("either_route")
 def test_a_person_resigns_and_thinks_better_of_it():
     board = notebook.play(Connect4(), [None, last])

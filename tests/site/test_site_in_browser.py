@@ -20,12 +20,6 @@ CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.whic
 PATIENCE_MS = 300_000
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 
-# The checks of exercises seed numpy's generator, and ask no more of it.
-NO_NUMPY = (
-    "import sys, types, unittest.mock; sys.modules['numpy'] = types.ModuleType('numpy'); "
-    "sys.modules['numpy'].random = unittest.mock.Mock()\n"
-)
-
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not (SITE / "pyodide").is_dir(), reason="`make site` has not been run"),
@@ -158,6 +152,21 @@ def test_an_edited_bot_is_the_one_that_plays(page):
     expect(section.get_by_role("alert")).to_contain_text("ZeroDivisionError")
 
 
+@pytest.mark.parametrize("button", ["Restart", "Resume"])
+def test_a_mended_bot_plays_when_it_is_asked_again_and_outlives_a_reload(page, button):
+    section = run_bot(page, "def bot(state):\n    return 1 / 0")
+    expect(section.get_by_role("alert")).to_contain_text("ZeroDivisionError")
+    mended = "def bot(state):\n    return state.legal_moves()[0]"
+    section.get_by_role("textbox").fill(mended)
+    section.get_by_role("button", name=button).click()
+    expect(section.locator(".ls-card")).to_have_attribute("data-phase", "over")
+    page.reload()
+    expect(section.get_by_role("textbox")).to_have_value(mended)
+    section.get_by_role("textbox").fill("")
+    page.reload()
+    expect(section.get_by_role("textbox")).to_have_value(re.compile("random.choice"))
+
+
 def test_a_looping_bot_freezes_nothing_and_can_be_stopped_or_replaced(page):
     looping = "def bot(state):\n    while True:\n        print('again')"
     section = run_bot(page, looping)
@@ -217,14 +226,12 @@ def test_a_student_runs_the_first_notebook_clicks_a_game_and_keeps_the_work(visi
     cells = page.locator(".jp-CodeCell")
     answer = "[m for m in state.legal_moves() if state.after(m).won_by == state.to_move]"
     exercise = cells.filter(has_text="def wins(state)")
-    replace_code(exercise, f"{NO_NUMPY}def wins(state): return {answer}")
+    replace_code(exercise, f"def wins(state): return {answer}")
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
 
-    # Only the last cell, whose ratings are worked out with numpy, may fail.
-    errors = page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')
-    expect(errors).to_have_count(1)
-    expect(cells.last.locator(errors)).to_contain_text("numpy")
+    expect(cells.last.locator(".jp-OutputArea img")).to_be_visible()  # The match's ratings.
+    expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
     for name, mark in [("wins", "✓"), ("safe_moves", "✗")]:
         expect(cells.filter(has_text=f'check_exercise("{name}"')).to_contain_text(mark)
 

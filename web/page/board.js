@@ -42,6 +42,7 @@ export class Board {
   #place;
   #onPrint;
   #onBusy;
+  #intercept;
   #worker = null;
   #isLoaded = false;
   #unanswered = 0;
@@ -50,7 +51,9 @@ export class Board {
   #model = null;
   #removeView = null;
 
-  constructor(place, { onPrint = () => {}, onBusy = () => {} } = {}) {
+  // `intercept(action)` hears each button of the board first, and returns true to keep it from Python.
+  constructor(place, { onPrint = () => {}, onBusy = () => {}, intercept = () => false } = {}) {
+    this.#intercept = intercept;
     [this.#place, this.#onPrint, this.#onBusy] = [place, onPrint, onBusy];
   }
 
@@ -114,7 +117,9 @@ export class Board {
   }
 
   async #show(state) {
-    const model = new Model(state, (content) => this.#send({ kind: "board", content }));
+    const model = new Model(state, (content) => {
+      if (!this.#intercept(content.action)) this.#send({ kind: "board", content });
+    });
     this.#model = model;
     const address = URL.createObjectURL(new Blob([state._esm], { type: "text/javascript" }));
     const { default: widget } = await import(address);

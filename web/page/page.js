@@ -17,14 +17,24 @@ function setUpBot(section) {
   const form = section.querySelector("form");
   const { code, game, rival, stop } = form.elements;
   const [place, printed] = [section.querySelector(".board"), section.querySelector(".printed")];
+  const wanted = () => ({ game: game.value, seats: ["Your bot", rival.value], code: code.value });
+  let playing = null;
+  keepCode(code);
   const board = new Board(place, {
     onPrint: (text) => printed.append(text),
     onBusy: (isBusy) => (stop.disabled = !isBusy),
+    // Whoever has changed the form, and asks the bot to try again, means the bot that they now see.
+    intercept(action) {
+      const isStale = /restart|resume/.test(action) && playing !== JSON.stringify(wanted());
+      if (isStale) queueMicrotask(() => form.requestSubmit());
+      return isStale;
+    },
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     printed.replaceChildren();
-    board.open({ game: game.value, seats: ["Your bot", rival.value], code: code.value });
+    playing = JSON.stringify(wanted());
+    board.open(wanted());
     place.scrollIntoView({ block: "nearest" }); // On a phone the board is below the form.
   });
   stop.addEventListener("click", () => board.stop());
@@ -34,6 +44,17 @@ function setUpBot(section) {
     if (event.ctrlKey || event.metaKey) form.requestSubmit();
     else startIndentedLine(code);
   });
+}
+
+// Keeps the visitor's code in their browser. An empty editor brings the example back on the next visit.
+function keepCode(editor) {
+  const key = `linkstone bot ${new URL(".", location).pathname}`; // Other sites may share the host.
+  try {
+    editor.value = localStorage.getItem(key) || editor.value;
+    editor.addEventListener("input", () => localStorage.setItem(key, editor.value));
+  } catch {
+    // The browser keeps no data for this site.
+  }
 }
 
 // Tab is left to move the focus, so a new line indents itself.

@@ -114,7 +114,7 @@ def _hex_board(state: BaseState, layout: Layout) -> str:
                stroke=_HOLE, stroke_width=2)  # fmt: skip
     letters = [state.move_name(column)[0] for column in range(size)]
     labels = [
-        text(layout.centre(0, c)[0] + 22, bottom + 32 + font * 0.9, letters[c], font)
+        text(layout.centre(0, c)[0], bottom + 32 + font * 0.9, letters[c], font)
         for c in range(size)
     ]
     labels += [

@@ -12,7 +12,7 @@ from typing import Any
 
 from .._games import title_of
 from .._native import BaseState, has_own_rules, landing_cells
-from .._records.record import opening_plies
+from .._records.record import forfeiter, opening_plies
 from .board import empty_board
 from .layout import CELL, Layout
 from .markup import document, legible
@@ -57,6 +57,8 @@ def game_data(record: Any) -> dict[str, Any]:
 
 def result(record: Any) -> str:
     """Return how a game ended, in a few words."""
+    if record.won_by is None and record.reason == "forfeit":
+        return f"{legible(record.players[forfeiter(record) - 1])} forfeits"
     if record.won_by is None:
         return "Draw" if record.reason == "draw" else "Unfinished"
     how = "" if record.reason == "win" else f" by {record.reason}"

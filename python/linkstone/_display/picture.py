@@ -37,8 +37,15 @@ def show(state: object, values: object = None) -> Picture:
     """Return a picture of a state, with a number or a colour on each move in `values`.
 
     `values` is a dict by move, a list with an item for each move or for each legal move, a Hex
-    grid by `[row][col]`, or a `Search`. Numbers and `Solution`s make a heat map with the highest
-    outlined; `"#rrggbb"` or a plain colour's name fills the move; other text is a label.
+    grid by `[row][col]`, or a `Search`. In Hex a dict's key may also be a cell's name or
+    `(row, col)`. Each item is drawn by its kind:
+
+    - A number, or a `Solution`'s score, is written on green if it is positive and on pink if it is
+      negative. The highest is outlined.
+    - A colour fills the place: `"#f80"`, `"#ff8800"`, or one of black, blue, gray, green, orange,
+      pink, purple, red, white and yellow.
+    - Any other text is a label of up to eight characters.
+    - `None` and NaN draw nothing.
 
     In place of a state it takes anything else that a notebook draws, so as to `save` the picture.
 

@@ -1,4 +1,4 @@
-"""A board to click on in a notebook. It needs the extra: `pip install "linkstone[notebook]"`."""
+"""A board to click on in a notebook. It needs anywidget: `pip install anywidget`."""
 
 from __future__ import annotations
 
@@ -28,8 +28,23 @@ def play(
 
     `None` in `bots` is a person; the rest is as in `linkstone.play`. The bot `hint` answers the
     Hint button, by default `"expert"`, or `"medium"` in a game written in Python.
-    With a `clock` the board shows each player's time, and people are on it too.
-    The result's `record` is the game so far, and its `state` the position.
+    The result's `record` is the game so far, its `state` is the position, and `close()` ends it.
+
+    Bots are told `seconds`, but here nobody forfeits on it. With a `clock` the board shows each
+    player's time, and whoever runs out forfeits. People's clocks wait until a person has moved.
+
+    Click or tap to move, or Tab to the board, choose with the arrows and press Enter or Space. On
+    up to ten columns a digit plays its column. Undo takes back a person's last move with the
+    replies and their time, or between bots one move, and then pauses until Resume. After Restart
+    it brings back the old game. Resume also asks a bot that failed for its move again.
+
+    Bots think in a thread. One that loops is stopped a second after Undo, Restart or `close()`,
+    when its clock runs out, and when its board has been silent for five seconds, as after its
+    cell is run again. JupyterLite has no threads: there the notebook waits for each move, and
+    only restarting the kernel stops a loop.
+
+    A saved notebook keeps a picture of the game with its moves. The board is tested in JupyterLab
+    and Notebook 7, and against an imitation of Colab. It works in marimo too.
     """
     with needing_extra("notebook", "linkstone.notebook.play"):
         from ._widget import GameWidget

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextvars
+import math
 import threading
 import time
 import traceback
@@ -74,9 +75,13 @@ class LiveGame:
         self.notice = self.error = ""
         self._is_paused = False
         self._undo_ply = _ply_to_undo(self.record, self.people)
-        # A person's clock waits until somebody has moved, and so is known to be at the board.
-        is_running = self.phase == "person" and self._undo_ply is not None
-        self._clock_began = time.monotonic() if is_running else None
+        self._clock_began: float | None = None
+
+    def start_persons_clock(self) -> None:
+        """Hear that a page is being shown the position, which a busy kernel can put off."""
+        # The clock also waits until somebody has moved, and so is known to be at the board.
+        if self.phase == "person" and self._undo_ply is not None and self._clock_began is None:
+            self._clock_began = time.monotonic()
 
     def stop(self) -> None:
         """Stop whichever bot is thinking."""
@@ -103,15 +108,20 @@ class LiveGame:
         """Whether this is a game in which a person may resign, on their turn."""
         return bool(self.people) and len(self.record.players) == 2
 
-    def seconds_on_this_move(self) -> float | None:
-        """Return how long the clock of the player to move has been running, if it is."""
+    def seconds_on_this_move(self, on_page: float = math.inf) -> float | None:
+        """Return how long the clock of the player to move has been running, if it is.
+
+        `on_page` is what it read when the page sent its message. That is what a person is charged,
+        since the message waits for as long as another cell runs.
+        """
         began = self._clock_began
         is_answered = self.phase == "thinking" and self._job is not None and self._job.is_done
         if began is None or is_answered or self.phase in ("paused", "over"):
             return None
-        return time.monotonic() - began
+        seconds = time.monotonic() - began
+        return min(seconds, on_page) if self.phase == "person" else seconds
 
-    def poll(self) -> None:
+    def poll(self, on_page: float = math.inf) -> None:
         """Hear that a page is watching: call the time, and let a bot get on with its work."""
         self._is_watched = True
         if not self.is_busy or self._job is None:
@@ -123,14 +133,14 @@ class LiveGame:
             self._advance()
         else:
             self.is_busy, self.notice = False, ""
-        self._call_time()
+        self._call_time(on_page)
 
-    def move(self, move: Any) -> None:
+    def move(self, move: Any, on_page: float = math.inf) -> None:
         """Play a person's move, or say why not."""
         if self.phase != "person":
             return
         try:
-            self._session.play(move, self.seconds_on_this_move() or 0.0)
+            self._session.play(move, self.seconds_on_this_move(on_page) or 0.0)
         except InvalidMoveError as error:
             self.notice = str(error)
         else:
@@ -197,9 +207,9 @@ class LiveGame:
                 self._clock_began = time.monotonic()
         session.run(1)
 
-    def _call_time(self) -> None:
+    def _call_time(self, on_page: float) -> None:
         """End the game if the player to move has run out of time, without waiting for a move."""
-        seconds = self.seconds_on_this_move()
+        seconds = self.seconds_on_this_move(on_page)
         if not self.clocks or seconds is None or len(self._session.moves) > len(self.record.moves):
             return
         allowed = self.clocks[self.state.to_move - 1] + (self.limit.seconds or 0)

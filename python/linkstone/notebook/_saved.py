@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from .._display import views
@@ -16,13 +17,24 @@ _HIDE_LOST_WIDGET = (
 )
 
 
-def saved_output(record: Record[Any], name: str) -> dict[str, str]:
-    """Return the game as it stands, by MIME type. `name` is the class by which a board hides it."""
+def saved_output(record: Record[Any], name: str, turn: int) -> dict[str, str]:
+    """Return the game as it stands, by MIME type.
+
+    `name` is the class by which a board hides it, and `turn` tells the board if it is out of date.
+    """
     moves = " ".join(name_of(record.start, move) for move in record.moves) or "none"
     words = legible(f"{' vs '.join(record.players)}. Moves: {moves}.")
     caption = tag("p", f"{escape(words)} Run the cell to play.")
     content = image(views.svg(record)) + caption + tag("style", _HIDE_LOST_WIDGET)
+    classes = f"ls-saved {name} ls-turn-{turn} mathjax_ignore tex2jax_ignore"
     return {
-        "text/html": tag("div", content, class_=f"ls-saved {name} mathjax_ignore tex2jax_ignore"),
+        "text/html": tag("div", content, class_=classes),
         "text/plain": f"{legible(record.final).rstrip()}\n{words}",
     }
+
+
+def variable_of(board: object) -> str | None:
+    """Return a name by which a cell can show the board again: the user's, or IPython's `_7`."""
+    variables = list(vars(sys.modules["__main__"]).items())
+    names = (name for name, value in variables if value is board and name.strip("_"))
+    return min(names, key=lambda name: name.startswith("_"), default=None)

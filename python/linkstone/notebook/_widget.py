@@ -6,6 +6,7 @@ nothing that a thread sends, and under Pyodide a poll is what makes the bot thin
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 from uuid import uuid4
@@ -27,7 +28,7 @@ from .._native import BaseState, has_own_rules, landing_cells
 from .._records.record import Record
 from . import _jobs
 from ._live_game import LiveGame, Seating
-from ._saved import saved_output
+from ._saved import saved_output, variable_of
 
 _publish: Callable[..., None] = publish_display_data  # IPython leaves it untyped.
 
@@ -90,15 +91,16 @@ class GameWidget(anywidget.AnyWidget):
             self._is_displayed = True
 
     def _publish_saved_output(self, update: bool) -> None:
-        output = saved_output(self._game.record, self._saved_id)
+        output = saved_output(self._game.record, self._saved_id, self._game.turn)
         _publish(output, transient={"display_id": self._saved_id}, update=update)
 
     def _receive(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         game = self._game
         with game.lock:
+            on_page = _seconds_on_page(message, game.turn)
             match message:
                 case {"action": "poll"}:
-                    game.poll()
+                    game.poll(on_page)
                 # A bot's move that the page has not yet seen is no reason to ignore these two.
                 case {"action": "restart", "turn": turn} if turn >= game.last_rewind:
                     game.restart()
@@ -113,11 +115,13 @@ class GameWidget(anywidget.AnyWidget):
                 case {"action": "resume"} if game.phase == "paused":
                     game.resume()
                 case {"action": "move", "move": int(move)} if isinstance(game.state, BaseState):
-                    game.move(move)
+                    game.move(move, on_page)
                 case {"action": "move", "move": int(index)}:
-                    game.move(list(game.state.legal_moves())[index])
+                    game.move(list(game.state.legal_moves())[index], on_page)
             self._redraw()
-            self.send({"running_for": game.seconds_on_this_move() if game.clocks else None})
+            game.start_persons_clock()
+            running_for = game.seconds_on_this_move() if game.clocks else None
+            self.send({"running_for": running_for, "variable": variable_of(self)})
 
     def _redraw(self) -> None:
         game, record = self._game, self._game.record
@@ -154,11 +158,18 @@ class GameWidget(anywidget.AnyWidget):
         }
 
 
+def _seconds_on_page(message: dict[str, Any], turn: int) -> float:
+    """Return what the page's clock read for this turn, or infinity if it was not running."""
+    seconds = message.get("seconds")
+    return seconds if seconds is not None and message.get("turn") == turn else math.inf
+
+
 def _status(game: LiveGame) -> str:
     record = game.record
     if forfeit := record.info.get("forfeit"):
         cause = CAUSES["time"] if forfeit["kind"] == "time" else forfeit["message"]
-        return f"{result(record)}: {record.players[forfeit['player'] - 1]} {cause}"
+        fault = f"{record.players[forfeit['player'] - 1]} {cause}"
+        return f"{result(record)}: {fault}" if record.won_by else fault
     if game.phase == "over":
         return result(record)
     name = record.players[game.state.to_move - 1]

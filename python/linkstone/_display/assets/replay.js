@@ -2,11 +2,18 @@
 var Linkstone = (() => {
   "use strict";
 
+  // Jupyter hears a key before our elements do, and leaves it alone only if the element in focus has
+  // its mark. So each key sets the mark anew: plain keys are ours, and shortcuts are Jupyter's.
+  function shareKeys({ target, key, altKey, ctrlKey, metaKey, shiftKey }) {
+    if (!target.closest?.(".linkstone")) return;
+    const isShortcut = altKey || ctrlKey || metaKey || (shiftKey && key === "Enter");
+    target.toggleAttribute("data-lm-suppress-shortcuts", !isShortcut);
+  }
+  window.addEventListener("keydown", (window.linkstoneKeys ??= shareKeys), true);
+
   // Strings among the children become text, never markup.
   function element(name, attributes = {}, ...children) {
     const made = document.createElement(name);
-    // Notebook 7 acts on a key before the page does, unless the element in focus has this mark.
-    if (name === "button" || name === "input") made.dataset.lmSuppressShortcuts = "";
     for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
     made.append(...children);
     return made;
@@ -124,7 +131,7 @@ var Linkstone = (() => {
     function go(to) {
       slider.value = ply = Math.max(0, Math.min(total, to));
       const { last } = view.draw(game, ply, annotate(ply));
-      const mover = ply <= game.opening ? "The random opening" : last && game.players[last.by - 1];
+      const mover = ply <= game.opening ? "The opening" : last && game.players[last.by - 1];
       const words = last ? `${mover} played ${last.name}` : "Start";
       const ending = ply === total && game.result;
       status.replaceChildren(
@@ -134,8 +141,7 @@ var Linkstone = (() => {
     }
 
     slider.addEventListener("input", () => go(Number(slider.value)));
-    const attributes = { tabindex: 0, "data-lm-suppress-shortcuts": "true" };
-    const card = element("div", { class: "ls-card", ...attributes });
+    const card = element("div", { class: "ls-card", tabindex: 0 });
     card.append(view.players, view.picture, status, controls);
     card.addEventListener("keydown", (event) => {
       const to = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: total }[event.key];

@@ -3,15 +3,14 @@ const { element, button, Board } = Linkstone;
 
 const POLL_MS = 100;
 const PATIENCE_MS = 3000;
-// Notebook 7 acts on a key before the page does, unless the element in focus itself has this mark.
-const OWN_KEYS = "data-lm-suppress-shortcuts";
+const SAVED_CHECK_MS = 500;
 const SILENCE = "Python does not answer. Unless another cell is running, run this cell again.";
 
 // One target for each column, or for each cell where those are the moves.
 function targetsMarkup(view) {
   const { hex, cell_moves, names, pitch, cells } = view.board;
   return names.map((name, move) => {
-    const common = `class="ls-target" role="button" tabindex="-1" ${OWN_KEYS} data-move="${move}"`;
+    const common = `class="ls-target" role="button" tabindex="-1" data-move="${move}"`;
     const [x, y] = view.centre(move);
     if (hex) {
       const shape = `d="M${x} ${y - 23}l20 11v24l-20 11-20-11v-24z"`;
@@ -84,9 +83,11 @@ function addTargets(view, scene, play) {
 // Shows each player's bank beside their name. Python keeps the time: this only counts it down.
 function addClocks(view, scene) {
   let began = null; // When the clock of the player to move was started, if it is running.
+  let stoppedAt = null; // When they clicked a move that Python has yet to answer.
+  const running = () => (began === null ? null : ((stoppedAt ?? performance.now()) - began) / 1000);
   function secondsLeft(seat) {
     const { clocks, game, free_seconds } = scene();
-    const spent = began !== null && game.next === seat + 1 ? (performance.now() - began) / 1000 : 0;
+    const spent = game.next === seat + 1 ? (running() ?? 0) : 0;
     return Math.max(0, clocks[seat] - Math.max(0, spent - free_seconds));
   }
   function tick() {
@@ -100,6 +101,7 @@ function addClocks(view, scene) {
   }
   function run(seconds) {
     began = seconds === null ? null : performance.now() - 1000 * seconds;
+    stoppedAt = null;
     tick();
   }
   function redraw() {
@@ -110,12 +112,28 @@ function addClocks(view, scene) {
   }
   const timer = scene().clocks.length ? setInterval(tick, 100) : null;
   const hasRunOut = () => began !== null && secondsLeft(scene().game.next - 1) === 0;
-  return { redraw, run, hasRunOut, stop: () => clearInterval(timer) };
+  const hold = () => (stoppedAt ??= performance.now());
+  return { redraw, run, running, hold, hasRunOut, stop: () => clearInterval(timer) };
+}
+
+// A reload cuts Python's link to the picture that a saved notebook keeps. This says so in `note`.
+function watchSavedPicture(id, scene, note) {
+  let [variable, wasBehind] = [null, false];
+  const timer = setInterval(() => {
+    const has = (selector) => document.querySelector(selector) !== null;
+    const isBehind = has(`.${id}`) && !has(`.${id}.ls-turn-${scene().turn}`);
+    const remedy = variable ? `run a new cell that holds just ${variable}` : "show it in a new cell";
+    const words = `Saving the notebook now would keep an earlier position. To keep this game, ${remedy}.`;
+    const shown = isBehind && wasBehind ? words : ""; // A new picture takes a moment to arrive.
+    if (note.textContent !== shown) note.textContent = shown;
+    wasBehind = isBehind;
+  }, SAVED_CHECK_MS);
+  return { setVariable: (name) => (variable = name), stop: () => clearInterval(timer) };
 }
 
 // Python speaks only when spoken to, so this polls for as long as `isWaiting()`.
 // Each message gets an answer, and `onSilence` is called if that does not come.
-function connect(model, { isWaiting, onAnswer, onSilence }) {
+function connect(model, { isWaiting, running, onAnswer, onSilence }) {
   let isAsking = false;
   let alarm = null;
   let next = null;
@@ -125,7 +143,7 @@ function connect(model, { isWaiting, onAnswer, onSilence }) {
     // Without threads, the answer to a poll takes as long as the bot thinks.
     if (!(action === "poll" && busy && polls_block)) alarm ??= setTimeout(onSilence, PATIENCE_MS);
     try {
-      model.send({ action, move, turn });
+      model.send({ action, move, turn, seconds: running() });
     } catch {
       onSilence(); // Jupyter knows that the kernel has gone.
     }
@@ -158,20 +176,27 @@ function connect(model, { isWaiting, onAnswer, onSilence }) {
 function render({ model, el }) {
   const scene = () => model.get("_scene");
   const view = new Board(model.get("_board"));
-  const point = view.svg ? addTargets(view, scene, (move) => send("move", move)) : () => {};
+  const point = view.svg ? addTargets(view, scene, play) : () => {};
   const clocks = addClocks(view, scene);
+  const unsaved = element("div", { class: "ls-unsaved", "aria-live": "polite" });
+  const saved = watchSavedPicture(view.board.saved_id, scene, unsaved);
   const status = element("div", { class: "ls-status", role: "status" });
   const choices = element("div", { class: "ls-controls ls-choices" });
   const error = element("pre", { class: "ls-error", role: "alert" });
   // A double click is one click.
-  const control = (label, ...message) =>
-    button(label, (event) => event.detail < 2 && send(...message), { [OWN_KEYS]: "" });
+  const control = (label, action) => button(label, (event) => event.detail < 2 && action());
   const [undo, restart, hint, resign, resume] = ["Undo", "Restart", "Hint", "Resign", "Resume"].map(
-    (label) => control(label, label.toLowerCase()),
+    (label) => control(label, () => send(label.toLowerCase())),
   );
-  const controls = element("div", { class: "ls-controls" }, undo, restart, hint, resign, resume);
+  const controls = element("div", { class: "ls-controls" }, undo, restart, hint, resign);
   const card = element("div", { class: "ls-card" });
-  card.append(view.players, view.picture, status, choices, controls);
+  // All that comes, goes or grows is below the controls, so that they stay under the pointer.
+  card.append(view.players, view.picture, controls, status, choices, unsaved);
+
+  function play(move) {
+    if (scene().phase === "person") clocks.hold();
+    send("move", move);
+  }
 
   function showStatus(isSilent) {
     const words = isSilent ? SILENCE : scene().status;
@@ -181,7 +206,9 @@ function render({ model, el }) {
 
   const { send, close } = connect(model, {
     isWaiting: () => scene().busy || clocks.hasRunOut(),
-    onAnswer({ running_for }) {
+    running: clocks.running,
+    onAnswer({ running_for, variable }) {
+      saved.setVariable(variable);
       showStatus(false);
       clocks.run(running_for);
     },
@@ -190,17 +217,19 @@ function render({ model, el }) {
 
   function draw() {
     const now = scene();
+    // A game that is shown as text may have positions of several heights.
+    if (!view.svg) view.picture.style.minHeight = `${view.picture.offsetHeight}px`;
     view.draw(now.game, undefined, { better: now.cells[now.hint] ?? null });
     point();
     clocks.redraw();
     Object.assign(card.dataset, { phase: now.phase, ply: now.game.steps.length });
     showStatus(false);
     error.textContent = now.error;
-    choices.replaceChildren(...now.buttons.map(([move, name]) => control(name, "move", move)));
+    const moves = now.buttons.map(([move, name]) => control(name, () => play(move)));
+    choices.replaceChildren(...(now.phase === "paused" ? [resume] : moves));
     undo.disabled = !now.can_undo;
     hint.disabled = resign.disabled = now.phase !== "person";
-    resume.hidden = now.phase !== "paused";
-    resign.hidden = !now.can_resign || !resume.hidden;
+    resign.hidden = !now.can_resign;
   }
 
   // The picture that a saved notebook keeps is out of sight for as long as the board is there.
@@ -212,6 +241,7 @@ function render({ model, el }) {
   return () => {
     model.off("change:_scene", draw);
     clocks.stop();
+    saved.stop();
     close();
   };
 }
