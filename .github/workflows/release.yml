@@ -52,7 +52,7 @@ jobs:
           path: site
 
   deploy-site:
-    needs: [publish, site]
+    needs: [wheels, site]
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     environment:
