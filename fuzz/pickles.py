@@ -70,7 +70,7 @@ def _original(choices: Choices) -> Any:
             record = random_record(choices, _GAMES)
             return Results([record], ["Cy"]) if choices.one_in(4) else record
         case 2:
-            episodes = Episodes(start, RandomBot(1), 2, choices.pick((1, None)))
+            episodes = Episodes(start, RandomBot(1), 2, choices.pick((1, None)), None)
             episodes.reset(np.ones(2, np.bool_), 0)
             for seed in range(choices.below(4)):
                 episodes.step([0, 0], seed)

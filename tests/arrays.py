@@ -18,7 +18,11 @@ STARTS = [
 
 def observation_of(state, player=None):
     turn_order = np.roll(np.arange(1, state.num_players + 1), 1 - (player or state.to_move))
-    return (np.asarray(state)[::-1, :, None] == turn_order).astype(np.int8)
+    planes = np.asarray(state)[::-1, :, None] == turn_order
+    if isinstance(state, HexState) and state.swap:
+        added = [state.size**2 in state.legal_moves(), turn_order[0] == 2]
+        planes = np.dstack([planes, np.broadcast_to(added, planes.shape)])
+    return planes.astype(np.int8)
 
 
 def mask_of(state):

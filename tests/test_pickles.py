@@ -93,7 +93,7 @@ def test_a_damaged_pickle_is_refused(kind, parts):
 )
 def test_a_later_version_is_refused_by_name(value):
     restore, (version, data), *_ = value.__reduce__()
-    with pytest.raises(ValueError, match=f"format version {version + 1}.*upgrade"):
+    with pytest.raises(ValueError, match=f"format version {version + 1}.*newer"):
         restore(version + 1, data)
 
 

@@ -329,7 +329,7 @@ class MctsBot(BaseBot):
 class ExpertBot(BaseBot):
     def __new__(
         cls,
-        seconds: float = 1.0,
+        seconds: float | None = None,
         threads: SupportsIndex = 1,
         seed: SupportsIndex | None = None,
         *,
@@ -390,9 +390,9 @@ class PuctBot(BaseBot):
         simulations: SupportsIndex | None = None,
         seconds: float | None = None,
         exploration: float = 1.5,
-        orient: bool = False,
+        orient: bool | None = None,
         *,
-        swap_plane: bool = False,
+        swap_plane: bool | None = None,
         temperature: float = 0.0,
         seed: SupportsIndex | None = None,
     ) -> Self: ...
@@ -405,6 +405,8 @@ class Batch:
         size: SupportsIndex,
         seed: SupportsIndex | None = None,
         threads: SupportsIndex | None = None,
+        *,
+        swap_plane: bool | None = None,
     ) -> Self: ...
     @property
     def size(self) -> int: ...
@@ -422,7 +424,12 @@ class Batch:
 @final
 class Episodes:
     def __new__(
-        cls, start: object, opponent: object, size: SupportsIndex, player: SupportsIndex | None
+        cls,
+        start: object,
+        opponent: object,
+        size: SupportsIndex,
+        player: SupportsIndex | None,
+        swap_plane: bool | None,
     ) -> Self: ...
     @staticmethod
     def repeats_in_rust(bot: object) -> bool | None: ...
@@ -444,8 +451,8 @@ class SelfPlayGames:
         exploration: float,
         noise: float,
         sampled_plies: SupportsIndex,
-        orient: bool,
-        swap_plane: bool,
+        orient: bool | None,
+        swap_plane: bool | None,
         seed: SupportsIndex | None,
     ) -> Self: ...
     @staticmethod
@@ -482,8 +489,12 @@ def checked_int(name: str, value: object, low: int, high: int) -> int: ...
 def checked_seconds(value: object) -> float | None: ...
 def checked_time(name: str, value: object) -> float: ...
 def flat_board(state: BaseState) -> list[int]: ...
-def observe_all(states: Iterable[object], orient: bool, swap_plane: bool) -> _Observations: ...
-def observe(state: BaseState, player: int) -> tuple[_Observations, npt.NDArray[np.int8]]: ...
+def observe_all(
+    states: Iterable[object], orient: bool | None, swap_plane: bool | None
+) -> _Observations: ...
+def observe(
+    state: BaseState, player: int, swap_plane: bool | None
+) -> tuple[_Observations, npt.NDArray[np.int8]]: ...
 def landing_cells(start: BaseState, moves: Iterable[SupportsIndex]) -> list[int | None]: ...
 def symmetry(state: BaseState) -> tuple[list[int], list[int]]: ...
 def hex_inferior_cells(state: HexState) -> tuple[list[int], list[int], list[int]]: ...

@@ -75,7 +75,7 @@ class State(GameState, Protocol):
         """The moves that would win at once if it were `player`'s turn."""
 
     def winning_cells(self) -> tuple[tuple[int, int], ...]:
-        """The `(row, col)` cells of the winning line or path."""
+        """The `(row, col)` cells of the winner's line or path."""
 
     def move_name(self, move: SupportsIndex) -> str:
         """What people call a move."""

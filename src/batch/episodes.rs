@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::{RefusedMove, claim_games};
 use crate::error::{Number, Stop};
-use crate::games::planes::{Dimensions, write_mask, write_observation};
+use crate::games::planes::{Dimensions, View, write_mask};
 use crate::games::{AnyState, BoardGame, Move, Player, Rng, State};
 
 use crate::with_state;
@@ -94,6 +94,8 @@ impl Episode {
 /// Many episodes from one start. A reset or a step that fails changes none of them.
 pub struct Episodes {
     start: AnyState,
+    /// How the learner sees them.
+    pub view: View,
     /// The learner's seat, or `None` if one is drawn for each game.
     pub seat: Option<Player>,
     /// The games.
@@ -102,20 +104,25 @@ pub struct Episodes {
 
 impl Episodes {
     /// `size` episodes that have yet to start. `start` must not be over.
-    pub fn new(start: AnyState, size: usize, seat: Option<Player>) -> Result<Self, Stop> {
-        claim_games::<Episode>(size, &start)?;
+    pub fn new(
+        start: AnyState,
+        size: usize,
+        seat: Option<Player>,
+        view: View,
+    ) -> Result<Self, Stop> {
+        claim_games::<Episode>(size, &start, view)?;
         let player = seat.unwrap_or(1);
         let games = vec![Episode { state: start.clone(), player, progress: Progress::Over }; size];
-        Ok(Self { start, seat, games })
+        Ok(Self { view: view.of_game(&start), start, seat, games })
     }
 
     /// The sizes of one game's arrays.
     pub fn dimensions(&self) -> Dimensions {
-        Dimensions::of(&self.start)
+        self.view.dimensions(&self.start)
     }
 
     fn working_copy(&self) -> Result<Vec<Episode>, Stop> {
-        claim_games::<(Episode, Transition)>(self.games.len(), &self.start)?;
+        claim_games::<(Episode, Transition)>(self.games.len(), &self.start, self.view)?;
         Ok(self.games.clone())
     }
 
@@ -180,7 +187,7 @@ impl Episodes {
         let owners = &mut Vec::new();
         let observations = observations.chunks_exact_mut(self.dimensions().observation_len());
         for (episode, planes) in self.games.iter().zip(observations) {
-            write_observation(&episode.state, episode.player, owners, planes);
+            self.view.observe(&episode.state, episode.player, owners, planes);
         }
     }
 

@@ -7,7 +7,9 @@ use rand::RngExt;
 
 use super::{RefusedMove, claim_games};
 use crate::error::{Number, Stop};
-use crate::games::planes::{Dimensions, play_tracked, write_mask, write_owners, write_planes};
+use crate::games::planes::{
+    Dimensions, Turn, View, play_tracked, write_mask, write_owners, write_planes,
+};
 use crate::games::{AnyState, Move, Player, Representation, Rng};
 
 use crate::system::processor::with_best_instructions;
@@ -54,12 +56,13 @@ pub trait Batch: Send + Sync {
 pub fn new_batch(
     start: &AnyState,
     size: usize,
+    view: View,
     threads: usize,
     simd: bool,
 ) -> Result<Box<dyn Batch>, Stop> {
-    let dimensions = Dimensions::of(start);
+    let (view, dimensions) = (view.of_game(start), view.dimensions(start));
     let (mut owners, mut mask) = (vec![0; dimensions.shape.area()], vec![false; dimensions.moves]);
-    claim_games::<AnyState>(size, start)?;
+    claim_games::<AnyState>(size, start, view)?;
     Ok(with_state!(start, state => {
         write_owners(state, &mut owners);
         write_mask(state, &mut mask);
@@ -67,7 +70,7 @@ pub fn new_batch(
             states: vec![Clone::clone(state); size],
             owners: owners.repeat(size),
             masks: mask.repeat(size),
-            start: Start { state: Clone::clone(state), owners, mask },
+            start: Start { state: Clone::clone(state), owners, mask, view, dimensions },
             threads: threads.min(size / LEAST_GAMES_PER_THREAD).max(1),
             simd,
         })
@@ -89,6 +92,8 @@ struct Start<S> {
     state: S,
     owners: Vec<Player>,
     mask: Vec<bool>,
+    view: View,
+    dimensions: Dimensions,
 }
 
 impl<S: Representation> Batch for Games<S> {
@@ -97,14 +102,14 @@ impl<S: Representation> Batch for Games<S> {
     }
 
     fn reset(&mut self) {
-        let Start { state: start, owners, mask } = &self.start;
+        let Start { state: start, owners, mask, .. } = &self.start;
         self.states.iter_mut().for_each(|state| state.clone_from(start));
         self.owners.chunks_exact_mut(owners.len()).for_each(|board| board.copy_from_slice(owners));
         self.masks.chunks_exact_mut(mask.len()).for_each(|moves| moves.copy_from_slice(mask));
     }
 
     fn observe(&self, observations: &mut [MaybeUninit<i8>], masks: &mut [MaybeUninit<bool>]) {
-        observe((&self.states, &self.owners, &self.masks), observations, masks);
+        observe(&self.start, (&self.states, &self.owners, &self.masks), observations, masks);
     }
 
     fn random_moves(&self, rng: &mut Rng, moves: &mut [i64]) {
@@ -120,8 +125,7 @@ impl<S: Representation> Batch for Games<S> {
                 states[game].check_move(number).map_err(|error| RefusedMove { game, error })?;
             }
         }
-        let (share, planes) =
-            (states.len().div_ceil(*threads), area * usize::from(start.state.num_players()));
+        let (share, planes) = (states.len().div_ceil(*threads), start.dimensions.observation_len());
         let parts = states
             .chunks_mut(share)
             .zip(owners.chunks_mut(share * area))
@@ -183,21 +187,30 @@ fn play<S: Representation>(
         }
     }
     // A pass of its own: a vector load would stall on a byte that was stored just before.
-    observe((states, all_owners, all_masks), frame.observations, frame.masks);
+    observe(start, (states, all_owners, all_masks), frame.observations, frame.masks);
 }
 
 #[inline(always)]
-fn observe(
-    (states, owners, legal): (&[impl Representation], &[Player], &[bool]),
+fn observe<S: Representation>(
+    &Start { view, dimensions, .. }: &Start<S>,
+    (states, owners, legal): (&[S], &[Player], &[bool]),
     observations: &mut [MaybeUninit<i8>],
     masks: &mut [MaybeUninit<bool>],
 ) {
     // Asked of a state, these are constants on the standard board.
     let (area, players) = (states[0].shape().area(), states[0].num_players());
-    let observations = observations.chunks_exact_mut(area * usize::from(players));
-    for ((state, owners), planes) in states.iter().zip(owners.chunks_exact(area)).zip(observations)
-    {
-        write_planes(owners, state.to_move(), players, planes, |set| MaybeUninit::new(set.into()));
+    let boards = states.iter().zip(owners.chunks_exact(area));
+    let item = |set: bool| MaybeUninit::new(i8::from(set));
+    if view == View::PLAIN {
+        let observations = observations.chunks_exact_mut(area * usize::from(players));
+        for ((state, owners), planes) in boards.zip(observations) {
+            write_planes(owners, state.to_move(), players, planes, item);
+        }
+    } else {
+        let observations = observations.chunks_exact_mut(dimensions.observation_len());
+        for ((state, owners), planes) in boards.zip(observations) {
+            view.write(dimensions, owners, Turn::of(state), planes, item);
+        }
     }
     masks.iter_mut().zip(legal).for_each(|(item, &legal)| *item = MaybeUninit::new(legal));
 }

@@ -13,12 +13,12 @@ pub use self_play::{Examples, SelfPlay, SelfPlaySettings};
 
 use crate::error::{MoveError, Stop};
 use crate::games::AnyState;
-use crate::games::planes::Dimensions;
+use crate::games::planes::View;
 use crate::system::memory;
 
 /// Claims the memory for `size` games from `start`: a `T`, a position, its cells and its planes.
-fn claim_games<T>(size: usize, start: &AnyState) -> Result<(), Stop> {
-    let dimensions = Dimensions::of(start);
+fn claim_games<T>(size: usize, start: &AnyState, view: View) -> Result<(), Stop> {
+    let dimensions = view.dimensions(start);
     let arrays = 2 * dimensions.shape.area() + dimensions.observation_len();
     memory::claim(size * (size_of::<T>() + start.heap_bytes() + arrays))
 }

@@ -91,7 +91,7 @@ impl SelfPlay {
                  fit in 4 GB, not {size} * {simulations}"
             )));
         }
-        claim_games::<GameInProgress>(size, &start)?;
+        claim_games::<GameInProgress>(size, &start, view)?;
         let search = Puct::new(&start, settings.search);
         let game = GameInProgress { search, examples: Examples::default(), movers: vec![] };
         let (games, examples) = (vec![game; size], Examples::default());

@@ -8,8 +8,8 @@ use super::*;
 use crate::error::Number;
 use crate::games::conformance::{connectx, hex};
 use crate::games::drop::Memory;
-use crate::games::planes::Dimensions;
-use crate::games::{AnyState, BoardGame, Move, Rng, State};
+use crate::games::planes::View;
+use crate::games::{AnyState, BoardGame, Move, Rng, State, Variant};
 use crate::with_state;
 
 /// One start for each representation, and boards smaller than a vector.
@@ -25,9 +25,13 @@ fn starts() -> Vec<AnyState> {
 
 fn expected_planes(game: &impl BoardGame) -> impl Iterator<Item = i8> {
     let (shape, players) = (game.shape(), game.num_players());
+    let has_swap_rule = matches!(game.variant(), Variant::Hex { swap_rule: true, .. });
+    let added = has_swap_rule.then_some([game.may_swap(), game.to_move() == 2]);
     shape.cells().flat_map(move |(row, column)| {
         let owner = game.owner((shape.rows - 1 - row, column));
-        (0..players).map(move |plane| i8::from(owner == (game.to_move() - 1 + plane) % players + 1))
+        let tokens =
+            (0..players).map(move |plane| owner == (game.to_move() - 1 + plane) % players + 1);
+        tokens.chain(added.into_iter().flatten()).map(i8::from)
     })
 }
 
@@ -35,7 +39,7 @@ fn expected_planes(game: &impl BoardGame) -> impl Iterator<Item = i8> {
 struct Arrays(Vec<i8>, Vec<bool>, Vec<f32>, Vec<bool>);
 
 fn step(batch: &mut dyn Batch, moves: &[i64]) -> Result<Arrays, RefusedMove> {
-    let (size, dimensions) = (moves.len(), Dimensions::of(&batch.state(0)));
+    let (size, dimensions) = (moves.len(), View::Complete.dimensions(&batch.state(0)));
     let mut observations = vec![MaybeUninit::new(9); size * dimensions.observation_len()];
     let mut masks = vec![MaybeUninit::new(true); size * dimensions.moves];
     let (mut rewards, mut done) = (vec![9.0; size], vec![true; size]);
@@ -59,7 +63,7 @@ fn filled<T>(items: Vec<MaybeUninit<T>>) -> Vec<T> {
 fn a_batch_follows_the_rules() {
     let (rng, moves) = (&mut Rng::seed_from_u64(1), &mut [0; 8]);
     for (start, simd) in starts().into_iter().flat_map(|s| [(s.clone(), false), (s, true)]) {
-        let mut batch = new_batch(&start, moves.len(), 1, simd).unwrap();
+        let mut batch = new_batch(&start, moves.len(), View::Complete, 1, simd).unwrap();
         let mut states = vec![start.clone(); moves.len()];
         for _ in 0..200 {
             batch.random_moves(rng, moves);
@@ -87,7 +91,7 @@ fn a_batch_follows_the_rules() {
 fn threads_change_nothing() {
     let (start, rng, moves) = (&starts()[1], &mut Rng::seed_from_u64(2), &mut vec![0; 50_000]);
     let [mut alone, mut shared] =
-        [1, 3].map(|threads| new_batch(start, moves.len(), threads, true).unwrap());
+        [1, 3].map(|threads| new_batch(start, moves.len(), View::Complete, threads, true).unwrap());
     for _ in 0..12 {
         shared.random_moves(rng, moves);
         let legal = std::mem::replace(&mut moves[49_999], 3);

@@ -26,7 +26,7 @@ macro_rules! readers {
 
 readers!(integer -> Number: columns, level, num_to_win, rows;
     or None: depth, first_column, nodes, simulations, to_move);
-readers!(flag -> bool: book, orient, prune, swap, swap_plane, tree; or None: copy, is_x);
+readers!(flag -> bool: book, prune, swap, tree; or None: copy, is_x, orient, swap_plane);
 
 pub fn exploration(value: &Object<'_>) -> PyResult<f64> {
     real_up_to("exploration", value, MAX_EXPLORATION)

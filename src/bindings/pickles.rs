@@ -41,6 +41,6 @@ where
     }
     Err(InputError::new_err(format!(
         "this pickle has format version {version}, but this linkstone reads version {VERSION}: \
-         upgrade it with `pip install -U linkstone`"
+         open it with a newer linkstone"
     )))
 }

@@ -1,5 +1,5 @@
 //! Observations: `[row][column][plane]`, top row first. Plane 0 marks the viewer's tokens, and the
-//! other planes those of the players who follow, in turn order.
+//! other planes those of the players who follow, in turn order. A [`View`] may add planes.
 
 use super::{AnyState, BoardGame, Move, Player, Shape, Variant, opponent};
 use crate::with_state;
@@ -43,21 +43,27 @@ impl Dimensions {
     }
 }
 
-/// How a network is shown the positions in which it is to move.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct View {
-    /// Whether Hex is transposed for player 2, who then joins top and bottom too.
-    pub orient: bool,
-    /// Whether a last plane is 1 while the player to move may swap.
-    pub swap_plane: bool,
+/// How a network is shown a position.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    /// The tokens, and under the swap rule two planes of what they leave open. The first is 1 while
+    /// the swap is on offer, and the second if the viewer joins the left and the right.
+    Complete,
+    /// The tokens, and only what the user asked for.
+    Chosen {
+        /// Whether Hex is transposed for player 2, who then joins top and bottom too.
+        orient: bool,
+        /// Whether a last plane is 1 while the swap is on offer.
+        swap_plane: bool,
+    },
 }
 
 /// What a [`View`] needs of a position, beside the owners of its cells.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Turn {
-    /// The player to move.
+    /// The viewer, who is usually the player to move.
     pub player: Player,
-    /// Whether that player may swap.
+    /// Whether the swap is on offer.
     pub may_swap: bool,
 }
 
@@ -70,43 +76,99 @@ impl Turn {
 }
 
 impl View {
-    /// This view of the game of `state`. Only Hex can be oriented.
+    /// The tokens alone.
+    pub const PLAIN: Self = Self::Chosen { orient: false, swap_plane: false };
+
+    /// The view for a user's options. Whoever gives either has chosen the whole layout.
+    pub fn new(orient: Option<bool>, swap_plane: Option<bool>) -> Self {
+        match (orient, swap_plane) {
+            (None, None) => Self::Complete,
+            _ => {
+                Self::Chosen { orient: orient == Some(true), swap_plane: swap_plane == Some(true) }
+            }
+        }
+    }
+
+    /// This view of the game of `state`, which is what the other methods expect.
     pub fn of_game(self, state: &AnyState) -> Self {
-        let is_hex = matches!(with_state!(state, game => game.variant()), Variant::Hex { .. });
-        Self { orient: self.orient && is_hex, ..self }
+        match (self, with_state!(state, game => game.variant())) {
+            (Self::Complete, Variant::Hex { swap_rule: true, .. })
+            | (Self::Chosen { .. }, Variant::Hex { .. }) => self,
+            (Self::Complete, _) => Self::PLAIN,
+            (Self::Chosen { swap_plane, .. }, _) => Self::Chosen { orient: false, swap_plane },
+        }
     }
 
     /// The sizes of its arrays for the game of `state`.
     pub fn dimensions(self, state: &AnyState) -> Dimensions {
+        let added = match self.of_game(state) {
+            Self::Complete => 2,
+            Self::Chosen { swap_plane, .. } => usize::from(swap_plane),
+        };
         let plain = Dimensions::of(state);
-        Dimensions { planes: plain.planes + usize::from(self.swap_plane), ..plain }
+        Dimensions { planes: plain.planes + added, ..plain }
     }
 
     /// Whether `player` sees the board transposed.
     #[inline]
     pub fn is_transposed(self, player: Player) -> bool {
-        self.orient && player == 2
+        matches!(self, Self::Chosen { orient: true, .. }) && player == 2
     }
 
-    /// Fills `planes` with the observation of a board whose cells have these `owners`.
-    #[inline]
-    pub fn write(self, dimensions: Dimensions, owners: &[Player], turn: Turn, planes: &mut [i8]) {
+    /// Fills `planes` with the observation of a board whose cells have these `owners`. `item` is as
+    /// in [`write_planes`].
+    #[inline(always)]
+    pub fn write<T: Copy>(
+        self,
+        dimensions: Dimensions,
+        owners: &[Player],
+        turn: Turn,
+        planes: &mut [T],
+        item: impl Fn(bool) -> T + Copy,
+    ) {
+        let Turn { player, may_swap } = turn;
+        let Self::Chosen { swap_plane, .. } = self else {
+            // As in `write_planes`, hiding how the two are related gives vector instructions.
+            let other = std::hint::black_box(opponent(player));
+            for (cell, &owner) in planes.as_chunks_mut().0.iter_mut().zip(owners) {
+                let (is_own, is_opposing) = (owner == player, owner == other);
+                *cell = [item(is_own), item(is_opposing), item(may_swap), item(player == 2)];
+            }
+            return;
+        };
         let players = usize::from(dimensions.players);
         let tokens = &mut planes[..owners.len() * players];
-        write_planes(owners, turn.player, dimensions.players, tokens, i8::from);
-        if self.is_transposed(turn.player) {
+        write_planes(owners, player, dimensions.players, tokens, item);
+        if self.is_transposed(player) {
             let (size, cells) = (dimensions.shape.rows, tokens.as_chunks_mut::<2>().0);
             for row in 0..size {
                 (0..row).for_each(|column| cells.swap(row * size + column, column * size + row));
             }
         }
-        if self.swap_plane {
+        if swap_plane {
             // From the last cell, so that none is overwritten before it has moved.
             for cell in (0..owners.len()).rev() {
                 planes.copy_within(cell * players..(cell + 1) * players, cell * (players + 1));
-                planes[cell * (players + 1) + players] = turn.may_swap.into();
+                planes[cell * (players + 1) + players] = item(may_swap);
             }
         }
+    }
+
+    /// Fills `planes` with what `viewer` sees of one position. `owners` is room to work in.
+    pub fn observe(
+        self,
+        state: &AnyState,
+        viewer: Player,
+        owners: &mut Vec<Player>,
+        planes: &mut [i8],
+    ) {
+        let dimensions = Dimensions::of(state);
+        owners.resize(dimensions.shape.area(), 0);
+        let may_swap = with_state!(state, game => {
+            write_owners(game, owners);
+            game.may_swap()
+        });
+        self.write(dimensions, owners, Turn { player: viewer, may_swap }, planes, i8::from);
     }
 }
 
@@ -154,19 +216,6 @@ fn two_planes<T: Copy>(
         planes[2 * cell + 1] = item(owners[cell] == other);
     }
     planes
-}
-
-/// Fills `planes` with what `viewer` sees of one position. `owners` is room to work in.
-pub fn write_observation(
-    state: &AnyState,
-    viewer: Player,
-    owners: &mut Vec<Player>,
-    planes: &mut [i8],
-) {
-    let Dimensions { shape, players, .. } = Dimensions::of(state);
-    owners.resize(shape.area(), 0);
-    with_state!(state, game => write_owners(game, owners));
-    write_planes(owners, viewer, players, planes, i8::from);
 }
 
 /// Fills `owners` with the player on each cell, top row first.

@@ -1,4 +1,13 @@
 //! Which vector instructions the networks run on.
+//!
+//! The fastest family that the processor has is used. To measure another, name it in the environment
+//! variable `LINKSTONE_INSTRUCTIONS`. A family that the processor lacks is ignored.
+//!
+//! | Processor | Families, from the slowest |
+//! | --- | --- |
+//! | x86-64 | `plain`, `sse2`, `avx2`, `avx512`, `vnni` (AVX-512 with VNNI) |
+//! | Arm | `plain`, `neon`, `dotprod` |
+//! | WebAssembly | `plain`, `simd128` |
 
 use std::sync::LazyLock;
 

@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from linkstone import Connect4, ExpertBot, GameBoard, GameOverError, analyze, match, play
+from linkstone import Connect4, ExpertBot, GameBoard, GameOverError, analyze, match, play, solve
 from linkstone._submissions.loader import make_seat
 from models import STARTS
 from patience import AMPLE
@@ -107,6 +107,27 @@ def test_the_lower_time_limit_holds(state):
         assert time.thread_time() - started < 0.5
 
 
+def test_without_seconds_of_its_own_it_takes_all_that_it_is_given():
+    began = time.perf_counter()
+    ExpertBot()(GameBoard(10, 10, 5), seconds=1.4)
+    assert time.perf_counter() - began > 1.1  # No machine is too busy for a lower bound.
+
+
+@pytest.mark.parametrize("size", [(8, 9), (12, 12)])
+@pytest.mark.parametrize("settings", [{"seconds": AMPLE}, {"nodes": 200_000}], ids=str)
+def test_a_win_that_its_search_proves_is_the_quickest(size, settings):
+    rows = ["OOOXOXX  ", "  XX O   "] + [""] * (size[0] - 2)
+    state = GameBoard.from_grid([row.ljust(size[1]) for row in rows])
+    bot = ExpertBot(**settings)
+    assert bot(state) == bot.search(state).move == solve(state).move == 1
+
+
+def test_what_it_found_under_other_rules_is_forgotten():
+    bot, moves = ExpertBot(0.2), "0 8 0 8 0 8"
+    assert bot.search(GameBoard(8, 9, 4).after_moves(moves)).value == 1
+    assert bot.search(GameBoard(8, 9, 6).after_moves(moves)).value < 1
+
+
 def test_ctrl_c_ends_its_search():
     timer = threading.Timer(0.05, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):  # noqa: PT012
@@ -122,8 +143,11 @@ def test_threads_share_one_bot():
 
 
 def test_its_settings():
-    assert repr(ExpertBot()) == repr(ExpertBot(1, 1, None)) == "ExpertBot()"
-    assert str(inspect.signature(ExpertBot)) == "(seconds=1.0, threads=1, seed=None, *, nodes=None)"
+    assert repr(ExpertBot()) == repr(ExpertBot(None, 1, None)) == "ExpertBot()"
+    assert repr(ExpertBot(1)) == "ExpertBot(seconds=1.0)"
+    assert (
+        str(inspect.signature(ExpertBot)) == "(seconds=None, threads=1, seed=None, *, nodes=None)"
+    )
     assert repr(make_seat("expert", seed=3).bot) == "ExpertBot(seed=3)"
     for settings in {"seconds": 0}, {"seconds": float("nan")}, {"threads": 0}, {"seed": -1}:
         with pytest.raises(ValueError, match=next(iter(settings))):

@@ -4,6 +4,7 @@ import pickle
 
 import pytest
 from linkstone import Connect4, GameBoard, HexState, match, play, tournament
+from linkstone._native import LevelBot
 from linkstone.rl import gym_env
 from python_games import Nim
 
@@ -75,3 +76,9 @@ def test_levels_play_in_workers_and_where_students_may_not_use_the_experts():
     assert moves_of(alone) == moves_of(shared)
     standings = tournament(Connect4(), bots, 4, 20, forbid="experts").standings
     assert [(each.name, each.forfeits) for each in standings] == [("level8", 0), ("level1", 0)]
+
+
+@pytest.mark.parametrize("start", [Connect4(), HexState(7, swap=True), GameBoard(5, 6, 3, "XOZ")])
+def test_a_level_looks_at_no_clock(start):
+    hurried, unhurried = (LevelBot(10, seed=0).search(start, seconds=s) for s in (1e-6, None))
+    assert (hurried.move, hurried.value) == (unhurried.move, unhurried.value)

@@ -199,6 +199,43 @@ def test_positions_that_play_cannot_reach():
     assert analyze(buried) == Solver(book=False).analyze(buried)
 
 
+def nearly_full(empty_cells, rng):
+    """A 12 by 12 game that nobody has won or can win at once."""
+    while True:
+        state = GameBoard(12, 12, 6)
+        while state.ply < 144 - empty_cells:
+            moves = rng.sample(state.legal_moves(), len(state.legal_moves()))
+            later = (after for after in map(state.after, moves) if not after.is_over)
+            if not (state := next((s for s in later if not s.winning_moves(s.to_move)), None)):
+                break
+        else:
+            return state
+
+
+def test_the_table_is_kept_on_a_board_too_large_for_a_bitboard():
+    solver, rng = Solver(), random.Random(0)
+    states = (nearly_full(22, rng) for _ in range(50))
+    state = next(state for state in states if Solver().solve(state).nodes > 2000)
+    first, second = solver.solve(state), solver.solve(state)
+    assert (second.score, second.move) == (first.score, first.move)
+    assert second.nodes < first.nodes / 20
+    following = state.after(first.move)
+    assert solver.solve(following).nodes < Solver().solve(following).nodes
+
+
+def test_a_kept_table_changes_no_score_on_a_large_board():
+    solver, rng = Solver(), random.Random(1)
+    for _ in range(8):
+        start = nearly_full(14, rng)
+        # Positions after the first, beside each other, and before it.
+        states = [start.after(move) for move in start.legal_moves()] + [start]
+        for _ in range(6):
+            state = start
+            while not state.is_over:
+                states.append(state := state.after(rng.choice(state.legal_moves())))
+        assert [solver.score(s) for s in states] == [Solver().score(s) for s in states]
+
+
 def test_one_solver_serves_many_games_as_fresh_ones_would():
     states = [GameBoard(4, 4, 3), GameBoard(4, 4), GameBoard(4, 5, 3), after("4444433333252")]
     states += [GameBoard(12, 12, 4).after_moves([5, 5, 6, 6]), GameBoard(5, 4, 3), GameBoard(4, 6)]
@@ -332,7 +369,7 @@ def test_pickles_and_copies_keep_the_settings():
         assert {copies[1]} == {solve(copies[1].state)}
     for value in stored():
         restore, (version, data) = value.__reduce__()
-        with pytest.raises(ValueError, match="upgrade"):
+        with pytest.raises(ValueError, match="newer"):
             restore(version + 1, data)
 
 

@@ -132,4 +132,4 @@ rl.Batch(Connect4(), 2).observe()
 rl.gym_env(Connect4())
 """
     error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-    assert error.endswith('gym_env needs gymnasium: pip install "linkstone[rl]"\n')
+    assert error.endswith("gym_env needs gymnasium: pip install gymnasium pettingzoo\n")

@@ -88,7 +88,9 @@ class TestAec:
                 seen = env.observe(agent)
                 assert_same(seen["observation"], observation_of(state, player))
                 assert (seen["action_mask"] == (mask_of(state) & (player == state.to_move))).all()
-            assert_same(env.state(), observation_of(state, 1))
+            tokens = state.num_players
+            assert_same(env.state()[..., :tokens], observation_of(state, 1)[..., :tokens])
+            assert_same(env.state()[..., tokens:], observation_of(state)[..., tokens:])
             move = bot(env.position)
             state = state.after(move)
             env.step(move)

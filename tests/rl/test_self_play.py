@@ -26,7 +26,7 @@ def ignorant(observations):
 
 def arbitrary(start):
     """A network with an opinion of every cell and plane, and no symmetry."""
-    inputs = math.prod(start.shape) * start.num_players
+    inputs = observation_of(start).size
     weights = np.random.default_rng(0).normal(size=(inputs + 1, start.num_moves + 1)) * 0.3
 
     def network(observations):

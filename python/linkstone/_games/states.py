@@ -15,7 +15,7 @@ from . import GAME_OF_CLASS
 
 S = TypeVar("S", bound=GameState)
 
-_MEMBERS = ("to_move", "legal_moves", "after", "is_over", "won_by")
+RULE_MEMBERS = ("to_move", "legal_moves", "after", "is_over", "won_by")
 _PLIES_TO_COUNT_PLAYERS = 100
 
 
@@ -25,7 +25,7 @@ def require_state(start: object) -> None:
         return
     if isinstance(start, type):
         raise InputTypeError(f"start must be a state, not a class: write {start.__name__}(...)")
-    if missing := [name for name in _MEMBERS if not hasattr(start, name)]:
+    if missing := [name for name in RULE_MEMBERS if not hasattr(start, name)]:
         raise InputTypeError(
             f"start must be a state such as Connect4(); {start!r} has no {', '.join(missing)}"
         )

@@ -19,7 +19,15 @@ from .._bots.seats import FunctionSeat
 from .._bots.sources import BotSource
 from .._errors import InputError, InputTypeError
 from .._games import GAME_OF_CLASS
-from .._native import BaseState, Connect4, Episodes, as_int, checked_int, require_own_rules
+from .._native import (
+    BaseState,
+    Connect4,
+    Episodes,
+    as_int,
+    checked_int,
+    observe_all,
+    require_own_rules,
+)
 from .._protocol import State
 from .._submissions.loader import make_seat
 from ._opponent import PythonOpponent
@@ -45,13 +53,17 @@ class GymEnv(gymnasium.Env[Observations, Any]):
         render_mode: str | None = None,
         *,
         clock: float | None = None,
+        swap_plane: bool | None = None,
     ) -> None:
         self.render_mode = checked_mode(render_mode)
-        self._episodes, repeats, self._opponent = _episodes(start, opponent, 1, player, clock)
-        self._start = start.copy()
+        self._episodes, repeats, self._opponent = _episodes(
+            start, opponent, 1, player, clock, swap_plane
+        )
+        self._start, self._swap_plane = start.copy(), swap_plane
         self._is_playing = False
-        self.observation_space, self.action_space = _spaces(start)
+        self.observation_space, self.action_space = _spaces(start, swap_plane)
         settings = {"start": self._start, "opponent": opponent, "player": player, "clock": clock}
+        settings["swap_plane"] = swap_plane
         maker = functools.partial(GymEnv, **settings)  # type: ignore[arg-type]
         is_plain = isinstance(opponent, str) and type(start) in GAME_OF_CLASS and not start.ply
         self.spec = EnvSpec(
@@ -60,6 +72,11 @@ class GymEnv(gymnasium.Env[Observations, Any]):
             nondeterministic=not repeats,
             kwargs={"render_mode": render_mode},
         )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_swap_plane" not in state and self.spec:  # It was stored with the tokens' planes alone.
+            self._swap_plane = self.spec.kwargs["swap_plane"] = False
 
     @property
     def position(self) -> BaseState:
@@ -125,13 +142,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, npt.NDArray[Any]])
         render_mode: str | None = None,
         *,
         clock: float | None = None,
+        swap_plane: bool | None = None,
     ) -> None:
         self.metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}
         self.render_mode = checked_mode(render_mode)
-        self._episodes, _, self._opponent = _episodes(start, opponent, size, player, clock)
+        self._episodes, _, self._opponent = _episodes(
+            start, opponent, size, player, clock, swap_plane
+        )
         self._has_reset = False
         self.num_envs = len(self._episodes)
-        self.single_observation_space, self.single_action_space = _spaces(start)
+        self.single_observation_space, self.single_action_space = _spaces(start, swap_plane)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -203,16 +223,17 @@ def _episodes(
     size: SupportsIndex,
     player: SupportsIndex | None,
     clock: float | None,
+    swap_plane: bool | None,
 ) -> tuple[Episodes, bool, PythonOpponent | None]:
     """Return the games, whether a seed repeats them, and the opponent if it follows them."""
     limit, seat = checked_limit(None, clock), make_seat(opponent)
     if isinstance(seat, FunctionSeat) and clock is None:
         repeats = Episodes.repeats_in_rust(seat.bot)
         if repeats is not None:
-            return Episodes(start, seat.bot, size, player), repeats, None
+            return Episodes(start, seat.bot, size, player, swap_plane), repeats, None
     start = require_own_rules(start, "an environment").copy()
     bot = PythonOpponent(start, opponent, seat, limit, as_int("size", size))
-    return Episodes(start, bot, size, player), False, bot if bot.follows_games else None
+    return Episodes(start, bot, size, player, swap_plane), False, bot if bot.follows_games else None
 
 
 def _leave(opponent: PythonOpponent | None, episodes: Episodes, games: Flags) -> None:
@@ -220,8 +241,8 @@ def _leave(opponent: PythonOpponent | None, episodes: Episodes, games: Flags) ->
         opponent.leave(np.flatnonzero(games).tolist(), episodes.states())
 
 
-def _spaces(start: State) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-    shape = (*start.shape, start.num_players)
+def _spaces(start: State, swap_plane: bool | None) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+    shape = observe_all([start], None, swap_plane).shape[1:]
     return spaces.Box(0, 1, shape, np.int8), spaces.Discrete(start.num_moves)
 
 

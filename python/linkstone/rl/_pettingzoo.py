@@ -21,7 +21,11 @@ Observation = dict[str, npt.NDArray[np.int8]]
 class AecEnv(AECEnv[str, Observation, Any]):
     """What `aec_env` returns. `player_0` is player 1."""
 
-    def __init__(self, start: State, render_mode: str | None = None) -> None:
+    _swap_plane: bool | None = False  # For a pickle that has none.
+
+    def __init__(
+        self, start: State, render_mode: str | None = None, *, swap_plane: bool | None = None
+    ) -> None:
         self._start = require_own_rules(start, "an environment").copy()
         if start.is_over:
             raise GameOverError("the game is over in start, so there is nothing to play")
@@ -29,9 +33,13 @@ class AecEnv(AECEnv[str, Observation, Any]):
         self.render_mode = checked_mode(render_mode)
         self.possible_agents = [f"player_{index}" for index in range(start.num_players)]
         self._players = {agent: number for number, agent in enumerate(self.possible_agents, 1)}
-        self.state_space = _observation_space(start)["observation"]
+        self._swap_plane = swap_plane
+        shape = observe(self._start, 1, swap_plane)[0].shape
+        self.state_space = spaces.Box(0, 1, shape, np.int8)
         self.action_spaces = {agent: spaces.Discrete(start.num_moves) for agent in self._players}
-        self.observation_spaces = {agent: _observation_space(start) for agent in self._players}
+        self.observation_spaces = {
+            agent: _observation_space(start, shape) for agent in self._players
+        }
         self._restart()
 
     @property
@@ -65,14 +73,17 @@ class AecEnv(AECEnv[str, Observation, Any]):
         """Return the board with the agent's tokens in plane 0, and on its turn its moves."""
         if agent not in self._players:
             raise InputError(f"agent must be one of {', '.join(self._players)}, not {agent!r}")
-        observation, mask = observe(self._state, self._players[agent])
+        observation, mask = observe(self._state, self._players[agent], self._swap_plane)
         if agent != self.agent_selection:
             mask.fill(0)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> npt.NDArray[np.int8]:
-        """Return the board as `player_0` sees it."""
-        return observe(self._state, 1)[0]
+        """Return the board as `player_0` sees it, but with the edges of the player to move."""
+        planes = observe(self._state, 1, self._swap_plane)[0]
+        if self._swap_plane is None and planes.shape[2] > self._state.num_players:
+            planes[..., -1] = self._state.to_move == 2
+        return planes
 
     def step(self, action: SupportsIndex | None) -> None:
         """Make the selected agent's move, or once the game is over take its `None`.
@@ -122,7 +133,7 @@ class AecEnv(AECEnv[str, Observation, Any]):
         """Do nothing: the environment holds no window and no process."""
 
 
-def _observation_space(start: State) -> Any:
-    board = spaces.Box(0, 1, (*start.shape, start.num_players), np.int8)
+def _observation_space(start: State, shape: tuple[int, ...]) -> Any:
+    board = spaces.Box(0, 1, shape, np.int8)
     mask = spaces.Box(0, 1, (start.num_moves,), np.int8)
     return spaces.Dict({"observation": board, "action_mask": mask})

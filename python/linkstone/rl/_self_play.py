@@ -37,11 +37,13 @@ class SelfPlay:
     game. It returns probabilities `(size, num_moves)`, and values `(size,)` from -1 to 1 for the
     players to move. Iterating yields `play()` without end.
 
-    `noise` is the share of Dirichlet noise in the priors of each root. For `sampled_plies` plies a
-    move is drawn in proportion to its visits; then the most visited is played. `symmetries` adds
-    each position's mirror image, or in Hex its half turn. With `orient`, the network sees Hex
-    transposed for player 2, so that the player to move always joins top and bottom.
-    `swap_plane` appends a plane that is 1 while that player may swap.
+    Each move starts a new tree. `exploration` is `c` in
+    `value + c * prior * sqrt(parent's visits) / (1 + visits)`, where an untried move has its
+    parent's value. `noise` is the share of Dirichlet noise in the priors of each root, with an
+    alpha of `min(1, 10 / legal moves)`. For `sampled_plies` plies a move is drawn in proportion to
+    its visits; then the most visited is played. `symmetries` adds each position's mirror image, or
+    in Hex its half turn. `orient` and `swap_plane` choose another layout of the observations, as
+    in `observe`. `seed` repeats the games, if the network's answers repeat.
 
     >>> import numpy as np
     >>> def ignorant(observations):
@@ -62,8 +64,8 @@ class SelfPlay:
         noise: float = 0.25,
         sampled_plies: SupportsIndex = 10,
         symmetries: bool = True,
-        orient: bool = False,
-        swap_plane: bool = False,
+        orient: bool | None = None,
+        swap_plane: bool | None = None,
         seed: SupportsIndex | None = None,
     ) -> None:
         if not isinstance(symmetries, bool | np.bool_):

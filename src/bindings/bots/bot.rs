@@ -185,6 +185,22 @@ impl BaseBot {
         settings.add("seed", bot.seed.map(|seed| seed.0))?;
         Ok(settings.0)
     }
+
+    /// What a pickle holds: the bot's keyword arguments, and how often it has drawn.
+    pub fn parts<'py>(slf: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyDict>, u64)> {
+        Ok((Self::settings(slf)?, slf.get().draws.load(Relaxed)))
+    }
+
+    /// The way back from [`BaseBot::parts`].
+    pub fn from_parts<'py>(
+        cls: &Bound<'py, PyType>,
+        settings: &Bound<'py, PyDict>,
+        draws: Number,
+    ) -> PyResult<Bound<'py, Self>> {
+        let bot = cls.call((), Some(settings))?.cast_into::<Self>()?;
+        bot.get().draws.store(draws.within("draws", 0..=u64::MAX)?, Relaxed);
+        Ok(bot)
+    }
 }
 
 #[pymethods]
@@ -242,7 +258,7 @@ impl BaseBot {
     }
 
     fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
-        pickles::reduce(slf, (Self::settings(slf)?, slf.get().draws.load(Relaxed)))
+        pickles::reduce(slf, Self::parts(slf)?)
     }
 
     #[classmethod]
@@ -252,8 +268,6 @@ impl BaseBot {
         bot: &Object<'py>,
     ) -> PyResult<Bound<'py, Self>> {
         let (settings, draws): (Bound<'py, PyDict>, Number) = pickles::read(version, bot)?;
-        let bot = cls.call((), Some(&settings))?.cast_into::<Self>()?;
-        bot.get().draws.store(draws.within("draws", 0..=u64::MAX)?, Relaxed);
-        Ok(bot)
+        Self::from_parts(cls, &settings, draws)
     }
 }

@@ -13,13 +13,16 @@ use crate::experts::{self, Pool, Solver};
 use crate::games::{AnyState, Move, Rng};
 use crate::search::{Budget, Search};
 
-const DEFAULT_SECONDS: f64 = 1.0;
+/// Its time for a move when nothing else limits it.
+const DEFAULT_SECONDS: Seconds = Seconds(1.0);
 const MAX_NODES: u64 = 10u64.pow(15);
 
 /// Our strongest bot, for every built-in game.
 ///
-/// It plays perfectly wherever its solver finishes within `seconds`, as it does on 7×6 at the default
-/// time, and searches as far as it can elsewhere. `seed` chooses among equally good moves.
+/// It takes the time that the game allows for a move, or one second in a game with no limit.
+/// `seconds` sets a limit of its own, which a game can lower but not raise. It plays perfectly
+/// wherever its solver finishes, as that does on 7×6 within a second, and searches as far as it can
+/// elsewhere. `threads` share one search, and `seed` chooses among equally good moves.
 ///
 /// `nodes` limits its work instead, or as well if `seconds` is given too. With `nodes` alone, a
 /// `seed` and one thread, it always plays a position the same way, however fast the machine is.
@@ -39,7 +42,7 @@ impl ExpertBot {
     #[new]
     #[pyo3(
         signature = (seconds=None, threads=1, seed=None, *, nodes=None),
-        text_signature = "(seconds=1.0, threads=1, seed=None, *, nodes=None)"
+        text_signature = "(seconds=None, threads=1, seed=None, *, nodes=None)"
     )]
     fn new(
         seconds: Option<Seconds>,
@@ -48,13 +51,17 @@ impl ExpertBot {
         #[pyo3(from_py_with = named::nodes)] nodes: Option<Number>,
     ) -> PyResult<PyClassInitializer<Self>> {
         let nodes = nodes.map(|nodes| nodes.within("nodes", 1..=MAX_NODES)).transpose()?;
-        let seconds = seconds.or(nodes.is_none().then_some(Seconds(DEFAULT_SECONDS)));
         let solvers = Pool::new(experts::Settings { threads, ..Default::default() });
         Ok(BaseBot::layers(Self { seconds, nodes, threads, solvers }, None, seed))
     }
 }
 
 impl ExpertBot {
+    /// Its limit when the caller gives none.
+    fn unasked_limit(&self) -> Option<Seconds> {
+        self.seconds.or(self.nodes.is_none().then_some(DEFAULT_SECONDS))
+    }
+
     /// Lends `work` a solver, and `budget` cut down to the bot's nodes.
     fn with_solver<T>(
         &self,
@@ -76,6 +83,7 @@ impl Strategy for ExpertBot {
         let state = request.subject.object();
         let position = narrowest(&require_own_rules(state, "ExpertBot")?)?;
         let limit = request.limit.into_iter().chain(self.seconds.map(Seconds::duration)).min();
+        let limit = limit.or(self.unasked_limit().map(Seconds::duration));
         let (mut rng, every_move) = (request.rng_for_position()?, request.is_reported);
         let keep_tree = request.keep_tree;
         run_detached(state.py(), limit, |budget| {
@@ -86,9 +94,7 @@ impl Strategy for ExpertBot {
     }
 
     fn settings(&self, settings: &Keywords<'_>) -> PyResult<()> {
-        let is_default = |&seconds: &f64| seconds == DEFAULT_SECONDS && self.nodes.is_none();
-        settings
-            .add("seconds", self.seconds.map(|seconds| seconds.0).filter(|s| !is_default(s)))?;
+        settings.add("seconds", self.seconds.map(|seconds| seconds.0))?;
         settings.add("nodes", self.nodes)?;
         settings.add("threads", Some(self.threads).filter(|&threads| threads != 1))
     }
@@ -110,6 +116,6 @@ impl Detached for ExpertBot {
     }
 
     fn own_limit(&self) -> Option<Seconds> {
-        self.seconds
+        self.unasked_limit()
     }
 }

@@ -18,6 +18,8 @@ use crate::search::{Budget, Search};
 use crate::with_state;
 
 /// One of the built-in opponents `"level1"` to `"level10"`. A `seed` repeats its sequence of moves.
+///
+/// It looks at no clock, and so ignores `seconds`.
 #[pyclass(module = "linkstone._native", extends = BaseBot, frozen)]
 pub struct LevelBot {
     level: usize,
@@ -40,7 +42,8 @@ impl Strategy for LevelBot {
         let state = request.subject.object();
         let position = narrowest(&require_own_rules(state, &format!("level{}", self.level))?)?;
         let mut rng = request.rng_for_call();
-        run_detached(state.py(), request.limit, |budget| {
+        // A level is a fixed amount of work, so that it is equally strong under any limit.
+        run_detached(state.py(), None, |budget| {
             levels::play(self.level, &position, &mut rng, budget)
         })
     }

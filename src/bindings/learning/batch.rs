@@ -9,6 +9,7 @@ use super::start::Start;
 use crate::batch::{Batch, Frame, new_batch};
 use crate::bindings::arguments::Seed;
 use crate::bindings::{Object, named};
+use crate::games::planes::View;
 use crate::games::{Rng, State};
 use crate::system::processor::cores;
 use crate::with_state;
@@ -16,7 +17,9 @@ use crate::with_state;
 /// `size` games from `start`, all stepped at once. A finished game starts again by itself.
 ///
 /// `seed` repeats `random_moves()`. A step uses up to `threads` threads, by default one for each
-/// core, but only as many as have 16,384 games each. It serves one call at a time.
+/// core, but only as many as have 16,384 games each. The results are the same on any number.
+/// `swap_plane` is as in `observe`. Every array that it returns is new, and it serves one call at a
+/// time.
 ///
 /// >>> from linkstone.rl import Batch
 /// >>> batch = Batch(Connect4(), 1024, seed=0)
@@ -35,20 +38,21 @@ pub struct PyBatch {
 #[pymethods]
 impl PyBatch {
     #[new]
-    #[pyo3(signature = (start, size, seed=None, threads=None))]
+    #[pyo3(signature = (start, size, seed=None, threads=None, *, swap_plane=None))]
     fn new(
         start: &Object<'_>,
         size: &Object<'_>,
         seed: Option<Seed>,
         threads: Option<&Object<'_>>,
+        #[pyo3(from_py_with = named::swap_plane)] swap_plane: Option<bool>,
     ) -> PyResult<Self> {
-        let start = Start::new(start, "Batch")?;
+        let start = Start::new(start, View::new(None, swap_plane), "Batch")?;
         let size = start.read_size(size)?;
         let threads = match threads {
             Some(threads) => named::threads(threads)?,
             None => cores(),
         };
-        let games = (new_batch(&start.state, size, threads, true)?, Seed::rng(seed, 0));
+        let games = (new_batch(&start.state, size, start.view, threads, true)?, Seed::rng(seed, 0));
         Ok(Self { start, size, games: Exclusive::new("Batch", games) })
     }
 
@@ -67,8 +71,8 @@ impl PyBatch {
 
     /// Returns `(observations, masks)` for the players to move.
     ///
-    /// Observations are `int8 (size, rows, columns, players)`, top row first, with the tokens of
-    /// the player to move in plane 0. Masks are `bool (size, num_moves)`, true for a legal move.
+    /// Observations are `int8 (size, rows, columns, planes)`, as the function `observe` makes them.
+    /// Masks are `bool (size, num_moves)`, true for a legal move.
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<(Observations<'py>, Masks<'py>)> {
         let (batch, _) = &*self.games.read()?;
         let (size, dimensions) = (self.size, self.start.dimensions());
@@ -90,6 +94,7 @@ impl PyBatch {
 
     /// Makes one move in each game, and returns `(observations, masks, rewards, done)`.
     ///
+    /// `moves` is a list, or an array of any integer type.
     /// `rewards` is `float32 (size,)`: 1 where the player who just moved has won, else 0. Where
     /// `done` is true the game has ended, and the observation and the mask are those of the start.
     /// An illegal move raises `InvalidMoveError`, naming its game, and no game is stepped.

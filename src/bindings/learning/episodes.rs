@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyType};
+use pyo3::types::{PyList, PyTuple, PyType};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use super::arrays::{Column, Masks, Observations, Output, column, read_moves};
@@ -16,8 +16,9 @@ use crate::bindings::interrupts::run_detached;
 use crate::bindings::running::Running;
 use crate::bindings::states::native::narrowest;
 use crate::bindings::states::state::BaseState;
-use crate::bindings::{Object, pickles};
+use crate::bindings::{Object, named, pickles};
 use crate::error::Number;
+use crate::games::planes::View;
 use crate::games::{AnyState, BoardGame, Rng};
 use crate::with_state;
 
@@ -96,8 +97,9 @@ impl PyEpisodes {
         opponent: Object<'_>,
         size: &Object<'_>,
         player: Option<&Object<'_>>,
+        #[pyo3(from_py_with = named::swap_plane)] swap_plane: Option<bool>,
     ) -> PyResult<Self> {
-        let start = Start::new(start, "an environment")?;
+        let start = Start::new(start, View::new(None, swap_plane), "an environment")?;
         if !opponent.is_callable() {
             return Err(wrong_type("opponent", "a bot", &opponent));
         }
@@ -105,7 +107,7 @@ impl PyEpisodes {
         let player = player.map(|player| integer("player", player)).transpose()?;
         let check = |player| with_state!(&start.state, game => game.check_player(player));
         let seat = player.map(check).transpose()?;
-        let episodes = Episodes::new(start.state.clone(), size, seat)?;
+        let episodes = Episodes::new(start.state.clone(), size, seat, start.view)?;
         let opponent = opponent.unbind();
         Ok(Self { start, opponent, size, episodes: Exclusive::new("environment", episodes) })
     }
@@ -185,7 +187,14 @@ impl PyEpisodes {
             };
             games.append((this.start.object_for(slf.py(), &game.state)?, game.player, progress))?;
         }
-        pickles::reduce(slf, (&this.start.object, &this.opponent, episodes.seat, games))
+        let (start, opponent, seat) = (&this.start.object, &this.opponent, episodes.seat);
+        match episodes.view {
+            View::PLAIN => pickles::reduce(slf, (start, opponent, seat, games)),
+            view => {
+                let swap_plane = (view != View::Complete).then_some(true);
+                pickles::reduce(slf, (start, opponent, seat, games, swap_plane))
+            }
+        }
     }
 
     #[classmethod]
@@ -194,10 +203,20 @@ impl PyEpisodes {
         version: Number,
         parts: &Object<'py>,
     ) -> PyResult<Self> {
-        let (start, opponent, seat, games): (Bound<PyAny>, _, Option<Bound<PyAny>>, Bound<PyList>) =
-            pickles::read(version, parts)?;
+        let mut parts: Bound<PyTuple> = pickles::read(version, parts)?;
+        // Observations of the tokens alone are stored without a `swap_plane`.
+        if parts.len() == 4 {
+            parts = parts.add((false,))?.cast_into()?;
+        }
+        let (start, opponent, seat, games, swap_plane): (
+            Object,
+            _,
+            Option<Object>,
+            Bound<PyList>,
+            _,
+        ) = parts.extract()?;
         let size = games.len().into_bound_py_any(cls.py())?;
-        let this = Self::new(&start, opponent, &size, seat.as_ref())?;
+        let this = Self::new(&start, opponent, &size, seat.as_ref(), swap_plane)?;
         for (episode, parts) in this.episodes.write()?.games.iter_mut().zip(games) {
             *episode = this.read_episode(&parts)?;
         }

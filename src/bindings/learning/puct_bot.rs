@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyType};
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::arrays::Output;
@@ -11,7 +12,7 @@ use crate::bindings::arguments::{Seconds, Seed};
 use crate::bindings::bots::bot::{BaseBot, Keywords, Request, Strategy};
 use crate::bindings::interrupts::run_detached;
 use crate::bindings::states::native::{narrowest, require_own_rules};
-use crate::bindings::{Object, named};
+use crate::bindings::{Object, named, pickles};
 use crate::error::{Number, Stop};
 use crate::games::planes::View;
 use crate::search::puct::{Evaluations, Puct, PuctSettings};
@@ -24,8 +25,8 @@ const DEFAULT_EXPLORATION: f64 = 1.5;
 ///
 /// It takes the same network as `SelfPlay`, and calls it with one observation at a time. It stops
 /// after `simulations` or `seconds`, whichever comes first; with neither, after 100 simulations.
-/// `exploration` is `c` in `value + c * prior * sqrt(parent's visits) / (1 + visits)`. Give the
-/// `orient` and the `swap_plane` with which the network was trained.
+/// `exploration` is `c` in `value + c * prior * sqrt(parent's visits) / (1 + visits)`. `orient`
+/// and `swap_plane` choose another layout of the observations, as in `observe`.
 ///
 /// It plays the most visited move. With a `temperature` above 0 it draws one in proportion to
 /// `visits ** (1 / temperature)`, afresh at each call; a `seed` repeats the sequence of draws.
@@ -51,10 +52,10 @@ impl PuctBot {
     #[pyo3(
         signature = (
             network, simulations=None, seconds=None, exploration=DEFAULT_EXPLORATION,
-            orient=false, *, swap_plane=false, temperature=0.0, seed=None
+            orient=None, *, swap_plane=None, temperature=0.0, seed=None
         ),
-        text_signature = "(network, simulations=None, seconds=None, exploration=1.5, orient=False, \
-                          *, swap_plane=False, temperature=0.0, seed=None)"
+        text_signature = "(network, simulations=None, seconds=None, exploration=1.5, orient=None, \
+                          *, swap_plane=None, temperature=0.0, seed=None)"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn new(
@@ -62,8 +63,8 @@ impl PuctBot {
         #[pyo3(from_py_with = named::simulations)] simulations: Option<Number>,
         seconds: Option<Seconds>,
         #[pyo3(from_py_with = named::exploration)] exploration: f64,
-        #[pyo3(from_py_with = named::orient)] orient: bool,
-        #[pyo3(from_py_with = named::swap_plane)] swap_plane: bool,
+        #[pyo3(from_py_with = named::orient)] orient: Option<bool>,
+        #[pyo3(from_py_with = named::swap_plane)] swap_plane: Option<bool>,
         #[pyo3(from_py_with = named::temperature)] temperature: f64,
         seed: Option<Seed>,
     ) -> PyResult<PyClassInitializer<Self>> {
@@ -73,10 +74,30 @@ impl PuctBot {
         let search = PuctSettings {
             simulations: simulations.unwrap_or(unasked),
             exploration: exploration as f32,
-            view: View { orient, swap_plane },
+            view: View::new(orient, swap_plane),
         };
         let bot = Self { network: network.unbind(), simulations, exploration, temperature, search };
         Ok(BaseBot::layers(bot, seconds, seed))
+    }
+
+    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
+        let (settings, draws) = BaseBot::parts(slf.as_super())?;
+        if slf.get().search.view == View::Complete {
+            settings.set_item("swap_plane", slf.py().None())?;
+        }
+        pickles::reduce(slf, (settings, draws))
+    }
+
+    /// A pickle that names no `swap_plane` has a network that was trained without one.
+    #[classmethod]
+    fn _restore<'py>(
+        cls: &Bound<'py, PyType>,
+        version: Number,
+        bot: &Object<'py>,
+    ) -> PyResult<Bound<'py, BaseBot>> {
+        let (settings, draws): (Bound<'py, PyDict>, Number) = pickles::read(version, bot)?;
+        settings.call_method1("setdefault", ("swap_plane", false))?;
+        BaseBot::from_parts(cls, &settings, draws)
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
@@ -135,8 +156,10 @@ impl Strategy for PuctBot {
         settings.add("simulations", self.simulations)?;
         settings
             .add("exploration", Some(self.exploration).filter(|&c| c != DEFAULT_EXPLORATION))?;
-        settings.add("orient", self.search.view.orient.then_some(true))?;
-        settings.add("swap_plane", self.search.view.swap_plane.then_some(true))?;
+        if let View::Chosen { orient, swap_plane } = self.search.view {
+            settings.add("orient", orient.then_some(true))?;
+            settings.add("swap_plane", (swap_plane || !orient).then_some(swap_plane))?;
+        }
         settings.add("temperature", Some(self.temperature).filter(|&t| t != 0.0))
     }
 }

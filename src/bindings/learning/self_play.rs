@@ -44,19 +44,15 @@ impl SelfPlayGames {
         #[pyo3(from_py_with = named::exploration)] exploration: f64,
         noise: &Object<'_>,
         sampled_plies: &Object<'_>,
-        #[pyo3(from_py_with = named::orient)] orient: bool,
-        #[pyo3(from_py_with = named::swap_plane)] swap_plane: bool,
+        #[pyo3(from_py_with = named::orient)] orient: Option<bool>,
+        #[pyo3(from_py_with = named::swap_plane)] swap_plane: Option<bool>,
         seed: Option<Seed>,
     ) -> PyResult<Self> {
-        let start = Start::new(start, "SelfPlay")?;
+        let start = Start::new(start, View::new(orient, swap_plane), "SelfPlay")?;
         let size = start.read_size(size)?;
         let simulations = read_simulations(integer("simulations", simulations)?)?;
         let settings = SelfPlaySettings {
-            search: PuctSettings {
-                simulations,
-                exploration: exploration as f32,
-                view: View { orient, swap_plane },
-            },
+            search: PuctSettings { simulations, exploration: exploration as f32, view: start.view },
             noise: real_up_to("noise", noise, 1.0)? as f32,
             sampled_plies: integer("sampled_plies", sampled_plies)?
                 .within("sampled_plies", 0..=MAX_SAMPLED_PLIES)?,

@@ -7,7 +7,7 @@ use crate::bindings::Object;
 use crate::bindings::arguments::integer;
 use crate::bindings::states::native::{narrowest, snapshot, wrap_later};
 use crate::bindings::states::state::BaseState;
-use crate::games::planes::Dimensions;
+use crate::games::planes::{Dimensions, View};
 use crate::games::{AnyState, BoardGame};
 use crate::with_state;
 
@@ -15,22 +15,23 @@ const MAX_GAMES: usize = 1 << 22;
 /// The most bytes in the observations of one step.
 pub const MAX_OBSERVATION_BYTES: usize = 1 << 30;
 
-/// The start of many games: a private copy of the user's object, and its position.
+/// The start of many games: a private copy of the user's object, its position, and how it is shown.
 pub struct Start {
     pub object: Py<BaseState>,
     pub state: AnyState,
+    pub view: View,
 }
 
 impl Start {
-    pub fn new(start: &Object<'_>, purpose: &str) -> PyResult<Self> {
+    pub fn new(start: &Object<'_>, view: View, purpose: &str) -> PyResult<Self> {
         let object = snapshot(start, purpose)?;
         let state = narrowest(&object)?;
         with_state!(&state, game => game.check_unfinished())?;
-        Ok(Self { object: object.unbind(), state })
+        Ok(Self { object: object.unbind(), view: view.of_game(&state), state })
     }
 
     pub fn dimensions(&self) -> Dimensions {
-        Dimensions::of(&self.state)
+        self.view.dimensions(&self.state)
     }
 
     /// Checks a user's number of games.

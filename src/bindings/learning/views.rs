@@ -12,8 +12,8 @@ use crate::bindings::named;
 use crate::bindings::states::native::{narrowest, require_own_rules, with_game};
 use crate::bindings::states::state::BaseState;
 use crate::error::Number;
-use crate::games::BoardGame;
-use crate::games::planes::{Dimensions, Turn, View, write_mask, write_observation, write_owners};
+use crate::games::planes::{View, write_mask, write_owners};
+use crate::games::{BoardGame, State};
 use crate::system::memory;
 use crate::with_state;
 
@@ -21,13 +21,18 @@ type PlanesAndMask<'py> = (Bound<'py, PyArray3<i8>>, Bound<'py, PyArray1<i8>>);
 
 /// What `player` sees of a state, and a mask of the moves for which its board has room.
 #[pyfunction]
-pub fn observe<'py>(state: &Bound<'py, BaseState>, player: Number) -> PyResult<PlanesAndMask<'py>> {
+pub fn observe<'py>(
+    state: &Bound<'py, BaseState>,
+    player: Number,
+    #[pyo3(from_py_with = named::swap_plane)] swap_plane: Option<bool>,
+) -> PyResult<PlanesAndMask<'py>> {
     let (py, state) = (state.py(), narrowest(state)?);
     let player = with_state!(&state, game => game.check_player(player))?;
-    let dimensions = Dimensions::of(&state);
+    let view = View::new(None, swap_plane).of_game(&state);
+    let dimensions = view.dimensions(&state);
     let [_, shape @ ..] = dimensions.observations(1);
     let (mut planes, mut mask) = (Output::new(py, shape)?, Output::new(py, dimensions.moves)?);
-    write_observation(&state, player, &mut Vec::new(), planes.as_slice());
+    view.observe(&state, player, &mut Vec::new(), planes.as_slice());
     with_state!(&state, game => write_mask(game, mask.as_slice()));
     Ok((planes.finish(), mask.finish()))
 }
@@ -36,10 +41,10 @@ pub fn observe<'py>(state: &Bound<'py, BaseState>, player: Number) -> PyResult<P
 #[pyfunction]
 pub fn observe_all<'py>(
     states: &Bound<'py, PyAny>,
-    #[pyo3(from_py_with = named::orient)] orient: bool,
-    #[pyo3(from_py_with = named::swap_plane)] swap_plane: bool,
+    #[pyo3(from_py_with = named::orient)] orient: Option<bool>,
+    #[pyo3(from_py_with = named::swap_plane)] swap_plane: Option<bool>,
 ) -> PyResult<Observations<'py>> {
-    let (py, view) = (states.py(), View { orient, swap_plane });
+    let (py, view) = (states.py(), View::new(orient, swap_plane));
     let (mut first, mut owners, mut planes) = (None, Vec::new(), Vec::new());
     for (index, state) in states.try_iter()?.enumerate() {
         py.check_signals()?;
@@ -49,7 +54,7 @@ pub fn observe_all<'py>(
         let expected = first.get_or_insert(dimensions).observations(1);
         if shape != expected {
             return Err(InputError::new_err(format!(
-                "the states must share a board and a number of players, but the observation of \
+                "the states must share a board, a number of players and the swap rule, but the observation of \
                  states[0] has the shape {:?}, and that of states[{index}] {:?}",
                 &expected[1..],
                 &shape[1..]
@@ -62,11 +67,8 @@ pub fn observe_all<'py>(
         }
         memory::reserve(&mut planes, more)?;
         planes.resize(done + more, 0);
-        owners.resize(dimensions.shape.area(), 0);
-        with_state!(&state, game => {
-            write_owners(game, &mut owners);
-            view.of_game(&state).write(dimensions, &owners, Turn::of(game), &mut planes[done..]);
-        });
+        let mover = with_state!(&state, game => game.to_move());
+        view.of_game(&state).observe(&state, mover, &mut owners, &mut planes[done..]);
     }
     let dimensions = first.ok_or_else(|| {
         InputError::new_err("states is empty, but the shape of the array needs at least one")

@@ -22,6 +22,18 @@ pub struct BaseState {
     pub kind: Kind,
 }
 
+/// The module that answers for `state`, if that has rules of its own and they are not the ones asking.
+/// Rules that are built on our lines must go on seeing those.
+#[inline]
+fn variant_helpers<'py>(state: &This<'py>) -> PyResult<Option<Bound<'py, PyModule>>> {
+    if overridden_rule(state)?.is_none() {
+        return Ok(None);
+    }
+    let helpers = state.py().import("linkstone._games.variants")?;
+    let rules_are_asking = helpers.call_method1("is_within_rules", (state,))?.is_truthy()?;
+    Ok((!rules_are_asking).then_some(helpers))
+}
+
 #[pymethods]
 impl BaseState {
     /// The number of the player whose turn it is, from 1.
@@ -130,19 +142,33 @@ impl BaseState {
 
     /// The moves that would win at once if it were `player`'s turn.
     ///
+    /// A subclass that changes the rules is answered by its own, except from within those rules.
+    ///
     /// >>> Connect4().after_moves("1 1 2 2 3").winning_moves(1)
     /// (0, 4)
     fn winning_moves<'py>(slf: &This<'py>, player: &Object<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let player = integer("player", player)?;
-        PyTuple::new(
-            slf.py(),
-            with_game!(slf, game => game.winning_moves(game.check_player(player)?)),
-        )
+        let (player, moves) = with_game!(slf, game => {
+            let player = game.check_player(player)?;
+            (player, game.winning_moves(player))
+        });
+        match variant_helpers(slf)? {
+            Some(helpers) => {
+                Ok(helpers.call_method1("winning_moves", (slf, player))?.cast_into()?)
+            }
+            None => PyTuple::new(slf.py(), moves),
+        }
     }
 
-    /// The `(row, col)` cells of the winning line or path from end to end, or `()`.
+    /// The `(row, col)` cells of the winner's line or path from end to end, or `()`.
     fn winning_cells<'py>(slf: &This<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(slf.py(), with_game!(slf, game => game.winning_cells()))
+        let mut cells = with_game!(slf, game => game.winning_cells());
+        if !cells.is_empty() && variant_helpers(slf)?.is_some() {
+            let has_won = slf.getattr("is_over")?.is_truthy()?
+                && slf.getattr("won_by")?.eq(Self::won_by(slf)?)?;
+            cells.retain(|_| has_won);
+        }
+        PyTuple::new(slf.py(), cells)
     }
 
     /// What people call a move: `"3"`, `"c4"` or `"swap"`.

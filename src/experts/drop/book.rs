@@ -3,6 +3,8 @@
 //! It stores no keys. Every way to stack a ply's stones, half of each colour, has its own slot, up
 //! to reflection; the slots of positions that play cannot reach say so. Plies 9 to 11 are left out
 //! and found by looking ahead to ply 12. `tools/make_book.rs` writes the file.
+//!
+//! It lies inside the compiled extension, and only the pages that are asked for are read into memory.
 
 use std::sync::LazyLock;
 

@@ -6,18 +6,46 @@ use super::table::{Bucket, Entry, Locked, Table};
 use super::value::{Prover, win};
 use super::windows::{Urgency, WindowBoard};
 use crate::error::Stop;
-use crate::games::Move;
-use crate::games::drop::DropGame;
+use crate::games::drop::{ConnectX, DropGame};
+use crate::games::{BoardGame, Move, Player};
 use crate::search::Budget;
+
+/// The position from which keys count. A whole board would not fit a key, but the stones that were
+/// dropped since do.
+pub struct Anchor(pub ConnectX);
+
+impl Anchor {
+    /// Whether `state`, of the same game, follows from this position, and leaves at least half of a
+    /// key's bits for the stones of its search.
+    pub fn suits(&self, state: &ConnectX) -> bool {
+        let anchor = &self.0;
+        let is_kept = |column| {
+            (0..anchor.height(column))
+                .all(|row| anchor.player_at((row, column)) == state.player_at((row, column)))
+        };
+        let room = KEY_BITS.saturating_sub(1 + anchor.open_columns().count());
+        (0..anchor.rules().columns()).all(is_kept)
+            && STONE_BITS * (state.ply() - anchor.ply()) <= room / 2
+    }
+}
+
+const KEY_BITS: usize = u128::BITS as usize;
+const STONE_BITS: usize = 2;
+
+/// A column's `stones` with one more: a 1 and then its colour.
+fn with_stone(stones: u128, player: Player) -> u128 {
+    stones << STONE_BITS | 2 | u128::from(player & 1)
+}
 
 /// The search of one position.
 pub struct General<'a> {
     board: WindowBoard,
     table: &'a Table<Locked>,
-    /// The columns that were open at the root.
+    /// The columns that were open at the anchor.
     open: Vec<usize>,
-    /// For each column, the stones dropped since the root: a 1 and then the colour, for each.
+    /// For each column, the stones dropped since the anchor.
     added: Vec<u128>,
+    anchor_empties: i32,
     root_empties: i32,
     /// The moves of the nodes being searched, each with its gain.
     moves: Vec<(Reverse<i32>, usize)>,
@@ -31,18 +59,23 @@ enum Halt {
 }
 
 impl<'a> General<'a> {
-    /// The search of an unfinished game. Keys are relative to it, so `table` is emptied.
+    /// The search of an unfinished game. The `anchor` of `table` must suit it.
     pub fn new(
         state: &impl DropGame,
-        table: &'a mut Table<Locked>,
+        Anchor(anchor): &Anchor,
+        table: &'a Table<Locked>,
         budget: &mut Budget,
     ) -> Result<Self, Stop> {
-        table.clear();
+        let added = |column| {
+            let rows = anchor.height(column)..state.height(column);
+            rows.map(|row| state.player_at((row, column))).fold(0, with_stone)
+        };
         let board = WindowBoard::new(state, budget)?;
         Ok(Self {
             table,
-            open: state.open_columns().map(usize::from).collect(),
-            added: vec![0; state.rules().columns()],
+            open: anchor.open_columns().map(usize::from).collect(),
+            added: (0..state.rules().columns()).map(added).collect(),
+            anchor_empties: (anchor.shape().area() - anchor.ply()) as i32,
             root_empties: board.empties,
             moves: Vec::new(),
             nodes: 0,
@@ -50,20 +83,21 @@ impl<'a> General<'a> {
         })
     }
 
-    /// An exact key, if the stones since the root fit one: each column's, then a 0.
+    /// An exact key, if the stones since the anchor fit one: each column's, then a 0.
     fn key(&self) -> Option<u128> {
-        let bits = 1 + self.open.len() + 2 * (self.root_empties - self.board.empties) as usize;
+        let bits =
+            1 + self.open.len() + STONE_BITS * (self.anchor_empties - self.board.empties) as usize;
         let append = |key: u128, &column: &usize| {
             let stones = self.added[column];
             (key << (u128::BITS - stones.leading_zeros()) | stones) << 1
         };
-        (bits <= 128).then(|| self.open.iter().fold(1, append))
+        (bits <= KEY_BITS).then(|| self.open.iter().fold(1, append))
     }
 
     /// Runs `action` on the position after a move that does not win.
     fn after<T>(&mut self, column: usize, action: impl FnOnce(&mut Self) -> T) -> T {
         let added = self.added[column];
-        self.added[column] = added << 2 | 2 | u128::from(self.board.to_move & 1);
+        self.added[column] = with_stone(added, self.board.to_move);
         self.board.play(column);
         let result = action(self);
         self.board.undo(column);

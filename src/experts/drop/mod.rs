@@ -1,8 +1,8 @@
 //! Perfect and strong play in drop games.
 //!
 //! [`engine`] solves boards that fit a bitboard, and `general` the larger ones, each behind a
-//! [`value::Prover`]. [`choose`] asks them when it can, and `lookahead` when it cannot. The public
-//! modules are those that the generators in `tools/` need.
+//! [`value::Prover`]. [`Expert`] asks them when it can, and the network or `lookahead` when it cannot.
+//! The public modules are those that the generators in `tools/` need.
 
 pub mod book;
 mod buckets;

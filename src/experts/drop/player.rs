@@ -68,8 +68,7 @@ impl Expert {
             }
         }
         if suits_network(state.rules(), budget)
-            && let Some(search) =
-                self.think(state.rules(), Columns::of(state), budget, every_move)?
+            && let Some(search) = self.think(solver, state, budget, every_move)?
         {
             return Ok(search);
         }
@@ -84,13 +83,16 @@ impl Expert {
     /// [`Lookahead`], which knows how to hold out longest.
     fn think(
         &mut self,
-        rules: Rules,
-        position: Columns,
+        solver: &mut DropSolver,
+        state: &impl Solvable,
         budget: &mut Budget,
         every_move: bool,
-    ) -> Result<Option<Search>, Stop> {
-        self.graph.take_if(|(held, _)| *held != rules);
-        let (_, graph) = self.graph.get_or_insert_with(|| (rules, Mutex::default()));
+    ) -> Result<Option<Search>> {
+        let (rules, position) = (state.rules(), Columns::of(state));
+        let (held, graph) = self.graph.get_or_insert_with(|| (rules, Mutex::default()));
+        if std::mem::replace(held, rules) != rules {
+            lock(graph).clear();
+        }
         let network = self.network.unwrap_or_else(learned::network);
         let mut searcher = Searcher::new(DropBoard::new(rules), network, self.tuning);
         searcher.start_at(graph, position.clone(), budget);
@@ -107,13 +109,17 @@ impl Expert {
             simulations += searcher.think(graph, self.threads, budget);
         }
         if let Err(stop @ (Stop::Interrupted | Stop::OutOfMemory)) = budget.check() {
-            return Err(stop);
+            return Err(stop.into());
         }
 
         let (graph, board) = (&*lock(graph), &searcher.game);
         let (root, nodes) = (&graph[ROOT], simulations * DropBoard::NODES_PER_SIMULATION);
         let search = match (root.result, root.keys.first()) {
             (None, _) => graph.report(nodes, |cell| board.column_of(cell)),
+            (Some(1), Some(&key)) if state.winning_moves(state.to_move()).is_empty() => {
+                let (best, more) = hasten(solver, state, board.column_of(key), budget)?;
+                Search { value: 1.0, nodes: nodes + more, ..Search::of_move(best) }
+            }
             (Some(result), Some(&key)) => {
                 Search { value: result.into(), nodes, ..Search::of_move(board.column_of(key)) }
             }
@@ -179,6 +185,28 @@ fn play_perfectly(
     values.sort_by_key(|&(mv, _)| mv);
     let moves = Figures::Values(values);
     Ok(Search { value, nodes: prover.nodes(), moves, ..Search::of_move(best) })
+}
+
+/// The quickest win, if the solver finds it in half of `budget`, or else `winning`; and the nodes
+/// that it searched. The network's search stops at the first win that it proves, however slow.
+fn hasten(
+    solver: &mut DropSolver,
+    state: &impl Solvable,
+    winning: Move,
+    budget: &Budget,
+) -> Result<(Move, u64)> {
+    let budget = &mut budget.share(0.5);
+    let mut prover = match state.prover(solver, budget) {
+        Err(Error::Stopped(Stop::OutOfTime)) => return Ok((winning, 0)),
+        prover => prover?,
+    };
+    let mut moves = state.legal_moves();
+    moves.sort_by_key(|&mv| mv != winning);
+    match prover.value(None, budget).and_then(|value| prover.first_best(&moves, value, budget)) {
+        Ok(best) => Ok((best, prover.nodes())),
+        Err(Stop::OutOfTime) => Ok((winning, prover.nodes())),
+        Err(stop) => Err(stop.into()),
+    }
 }
 
 fn next_player(state: &impl DropGame) -> Player {

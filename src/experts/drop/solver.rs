@@ -3,7 +3,7 @@
 use super::book::BOOK;
 use super::engine::ordering::Ordering;
 use super::engine::{Engine, Grid, Kernel, Lane, NEAR_BYTES, Oracle, Position};
-use super::general::General;
+use super::general::{Anchor, General};
 use super::table::{Bucket, Locked, Packed, Table};
 use super::value::{Prover, plies_to_end};
 use crate::error::{Error, Result};
@@ -26,6 +26,8 @@ struct Tables<K> {
     rules: Rules,
     main: Table<K>,
     near: Table<K>,
+    /// On a board too large for a bitboard, the position from which the keys in `main` count.
+    anchor: Option<Anchor>,
 }
 
 impl<K: Bucket> Tables<K> {
@@ -35,7 +37,7 @@ impl<K: Bucket> Tables<K> {
             Some(tables) => tables,
             None => {
                 let main = Table::new(settings.memory_mb << 20)?;
-                Self { rules, main, near: Table::new(NEAR_BYTES)? }
+                Self { rules, main, near: Table::new(NEAR_BYTES)?, anchor: None }
             }
         };
         Ok(held.insert(tables))
@@ -44,6 +46,7 @@ impl<K: Bucket> Tables<K> {
     fn clear(&mut self) {
         self.main.clear();
         self.near.clear();
+        self.anchor = None;
     }
 
     fn engine<'a, B: Lane, G: Kernel<WIDTH, Word = B, Bucket = K>, const WIDTH: usize>(
@@ -102,7 +105,13 @@ impl Solvable for Bitboard<Custom<u128>> {
 
 impl Solvable for ConnectX {
     fn prover<'a>(&self, solver: &'a mut DropSolver, budget: &mut Budget) -> Result<AnyProver<'a>> {
-        Ok(Box::new(General::new(self, &mut solver.locked(self.rules())?.main, budget)?))
+        let Tables { main, anchor, .. } = solver.locked(self.rules())?;
+        anchor.take_if(|anchor| !anchor.suits(self));
+        let anchor = anchor.get_or_insert_with(|| {
+            main.clear();
+            Anchor(self.clone())
+        });
+        Ok(Box::new(General::new(self, anchor, main, budget)?))
     }
 }
 

@@ -1,6 +1,19 @@
 //! What knows Hex: inferior cells, virtual connections, a solver and a player.
 //!
-//! `docs/hex-engine.md` describes the methods.
+//! `docs/internals.md` has the outline. All of it runs on bitboards of 64, 128, 256 or 704 bits.
+//!
+//! - `knowledge` finds the dead and captured cells from which cells each side's chains link, and the
+//!   moves that the opponent can kill or that another move kills or captures. Its H-search lets
+//!   connections share captured cells, and starts from two third-row and two fourth-row templates.
+//! - `solver` counts only the best two fifths of the moves at a time. The network's value also saves
+//!   half of the search for connections, since a side that has no hope needs none. The cells that a
+//!   proof needs refute the sibling moves outside them, and settle other positions that the proof
+//!   fits. Its table holds whole positions, so no collision can give a wrong result.
+//! - Up to 7×7 the solver has a small network of its own. After some self-play, that one learned from
+//!   proofs of random positions how much work each took and which move won it. So it prefers a win
+//!   that is quick to prove. Weights only order the search, and cannot change a proof.
+//! - `player` drops the vulnerable moves of every position. Searching a much visited one for
+//!   connections either proves its result, or leaves only the moves of its mustplay region.
 
 /// Evaluates `$body` with `$bits` naming the narrowest set that holds a board of `$size`.
 macro_rules! narrowest {

@@ -3,8 +3,10 @@
 //! A node's value is the mean of its own estimate and of its moves' present values, each weighted by
 //! its visits. So what is found below a position reaches every parent the next time that it is passed.
 
-use std::collections::HashMap;
+use std::collections::hash_map::IntoKeys;
+use std::collections::{BinaryHeap, HashMap};
 use std::hash::Hash;
+use std::time::{Duration, Instant};
 
 use super::game::{Cell, Knowledge};
 
@@ -13,6 +15,10 @@ pub type NodeId = u32;
 
 /// How far below its value a rival of the most visited move is taken to be, after one visit.
 const DOUBT: f32 = 0.6;
+
+/// Pruning reads the clock after keeping this many nodes, and after freeing twice as many. So it
+/// frees more than it leaves behind, however short its time is.
+const NODES_PER_READING: usize = 32;
 
 /// A move that is not refuted.
 #[derive(Clone, Copy)]
@@ -92,11 +98,15 @@ pub struct Graph<P> {
     /// By whole position, so that no collision can spoil a proof.
     index: HashMap<P, NodeId>,
     pub bytes: usize,
+    /// The nodes and the indexes that pruning has had no time to free yet.
+    leftovers: Vec<Leftovers<P>>,
 }
+
+type Leftovers<P> = (Vec<Node<P>>, IntoKeys<P, NodeId>);
 
 impl<P> Default for Graph<P> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), index: HashMap::new(), bytes: 0 }
+        Self { nodes: Vec::new(), index: HashMap::new(), bytes: 0, leftovers: Vec::new() }
     }
 }
 
@@ -176,28 +186,126 @@ impl<P: Clone + Eq + Hash> Graph<P> {
         rivals.min_by(|a, b| merit(b).total_cmp(&merit(a))).or(edges.first())
     }
 
-    /// Keeps only what `root` leads to by moves with at least `least` visits. The root becomes node 0.
-    pub fn prune(&mut self, root: NodeId, least: u32) {
-        let mut old: Vec<_> = std::mem::take(self).nodes.into_iter().map(Ok).collect();
-        // An old node is replaced by its new id once it has moved.
-        let mut adopt = |graph: &mut Self, id: NodeId| {
-            let next = graph.nodes.len() as NodeId;
-            let moved = std::mem::replace(&mut old[id as usize], Err(next));
-            let new = moved.map_or_else(|new| new, |node| graph.add(node));
-            old[id as usize] = Err(new);
-            new
+    /// Forgets every node at once. The next pruning frees them.
+    pub fn clear(&mut self) {
+        let (nodes, index) = (std::mem::take(&mut self.nodes), std::mem::take(&mut self.index));
+        self.leftovers.push((nodes, index.into_keys()));
+        self.bytes = 0;
+    }
+
+    /// Keeps what `root` leads to, the most visited first, up to about `most_bytes`. The root becomes
+    /// node 0.
+    ///
+    /// A large graph takes longer to move than a short search has. So this keeps what it can in half
+    /// of `time`, frees what it can in the other half, and leaves the rest for later calls to free.
+    pub fn prune(&mut self, root: NodeId, most_bytes: usize, time: Option<Duration>) {
+        let timer = || {
+            let start = Instant::now();
+            move || time.is_none_or(|time| start.elapsed() < time / 2)
         };
-        let mut id = adopt(self, root);
-        while (id as usize) < self.nodes.len() {
-            for index in 0..self[id].edges.len() {
-                let Edge { visits, child, .. } = self[id].edges[index];
-                if visits >= least.max(1) {
-                    self[id].edges[index].child = adopt(self, child);
-                } else {
-                    self[id].edges[index].visits = 0;
-                }
+        let (mut old, index) = (std::mem::take(&mut self.nodes), std::mem::take(&mut self.index));
+        self.bytes = 0;
+        // The moves whose children are still in `old`. Until those follow, they count as untried.
+        let mut waiting = BinaryHeap::new();
+        let has_time = timer();
+        self.adopt(&mut old[root as usize], &mut waiting);
+        for count in 1_usize.. {
+            if self.bytes >= most_bytes || count.is_multiple_of(NODES_PER_READING) && !has_time() {
+                break;
             }
-            id += 1;
+            let Some((visits, parent, place)) = waiting.pop() else { break };
+            let child = &mut old[self[parent].edges[place].child as usize];
+            let child = self.adopt(child, &mut waiting);
+            let edge = &mut self[parent].edges[place];
+            (edge.child, edge.visits) = (child, visits);
         }
+        self.leftovers.push((old, index.into_keys()));
+        self.free_leftovers(timer());
+    }
+
+    /// Moves a node of the old graph here, unless it has come by another way, and lists its visited
+    /// moves in `waiting`.
+    fn adopt(
+        &mut self,
+        old: &mut Node<P>,
+        waiting: &mut BinaryHeap<(u32, NodeId, usize)>,
+    ) -> NodeId {
+        let (keys, edges) = (std::mem::take(&mut old.keys), std::mem::take(&mut old.edges));
+        let known = self.nodes.len();
+        let id = self.add(Node { position: old.position.clone(), keys, edges, ..*old });
+        if self.nodes.len() > known {
+            let visited = self[id].edges.iter_mut().enumerate().filter(|(_, edge)| edge.visits > 0);
+            waiting
+                .extend(visited.map(|(place, edge)| (std::mem::take(&mut edge.visits), id, place)));
+        }
+        id
+    }
+
+    fn free_leftovers(&mut self, has_time: impl Fn() -> bool) {
+        let mut freed = 0_usize;
+        while let Some((nodes, positions)) = self.leftovers.last_mut() {
+            if nodes.pop().zip(positions.next()).is_none() {
+                self.leftovers.pop();
+                continue;
+            }
+            freed += 1;
+            if freed.is_multiple_of(2 * NODES_PER_READING) && !has_time() {
+                return;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SIZE: u32 = 4095;
+
+    /// A binary tree in which position `n` leads to `2n + 1` and `2n + 2`, and has `SIZE - n` visits.
+    fn tree() -> Graph<u32> {
+        let mut graph = Graph::default();
+        for position in 0..SIZE {
+            let mut node = Node::new(position, Some(0.0), vec![(0, 0.5), (1, 0.5)]);
+            for (edge, child) in node.edges.iter_mut().zip(2 * position + 1..SIZE) {
+                (edge.child, edge.visits) = (child, SIZE - child);
+            }
+            graph.add(node);
+        }
+        graph
+    }
+
+    fn positions(graph: &Graph<u32>) -> Vec<u32> {
+        for node in &graph.nodes {
+            for edge in node.edges.iter().filter(|edge| edge.visits > 0) {
+                let child = 2 * node.position + 1 + u32::from(edge.cell);
+                assert_eq!((graph[edge.child].position, edge.visits), (child, SIZE - child));
+                assert_eq!(graph.find(&child), Some(edge.child));
+            }
+        }
+        graph.nodes.iter().map(|node| node.position).collect()
+    }
+
+    #[test]
+    fn pruning_keeps_the_most_visited_nodes_that_fit() {
+        let mut graph = tree();
+        graph.prune(1, usize::MAX, None);
+        assert_eq!(positions(&graph).len(), SIZE as usize / 2);
+        graph.prune(0, 5 * graph[0].bytes, None);
+        assert_eq!(positions(&graph), [1, 3, 4, 7, 8]);
+        assert!(graph.leftovers.is_empty());
+    }
+
+    #[test]
+    fn pruning_with_no_time_does_little_and_still_frees_all_in_the_end() {
+        let unfreed = |graph: &Graph<u32>| -> usize {
+            graph.leftovers.iter().map(|(nodes, _)| nodes.len()).sum()
+        };
+        let mut graph = tree();
+        graph.prune(0, usize::MAX, Some(Duration::ZERO));
+        assert!(positions(&graph).into_iter().eq(0..NODES_PER_READING as u32));
+        assert_eq!(unfreed(&graph), SIZE as usize - 2 * NODES_PER_READING);
+        (0..200).for_each(|_| graph.prune(0, usize::MAX, Some(Duration::ZERO)));
+        assert_eq!(unfreed(&graph), 0);
     }
 }

@@ -1,6 +1,15 @@
 //! The network that judges positions of every game, the search that it guides, and its trainer.
 //!
-//! `docs/network.md` describes the methods.
+//! `docs/internals.md` has the outline. Each game describes a position in its `learned/inputs.rs`,
+//! and no input depends on the exact size of the board or length of a line.
+//!
+//! | Game | What is said of each cell | Cells that form a group |
+//! | --- | --- | --- |
+//! | Hex | its stone, its distance from the edges, whether it can be killed, and how far each side is from connecting through it | a chain of stones |
+//! | drop games | its token, how many open lines through it lack one, two, three or more tokens, and who gets it if the board fills up | the empty cells of a column |
+//!
+//! Only the last step to probabilities uses the system's maths library, whose last digit may differ
+//! between systems.
 
 #![allow(
     clippy::needless_range_loop,

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 use std::sync::Mutex;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::game::{Cell, Game};
 use super::graph::{Edge, Graph, NodeId};
@@ -15,6 +15,9 @@ use crate::system::lock;
 pub const ROOT: NodeId = 0;
 /// At this size the graph sheds its least visited nodes.
 const MAX_BYTES: usize = 96 << 20;
+/// With less time left than this, a full graph ends the search: shedding in a hurry would lose more
+/// than the last simulations could add.
+const LEAST_TIME_TO_SHED: Duration = Duration::from_millis(500);
 /// An estimate never reaches ±1, which means a proof.
 pub const SUREST_ESTIMATE: f32 = 0.999;
 
@@ -27,7 +30,7 @@ impl<G: Game + Clone + Sync> Searcher<'_, G> {
         budget: &mut Budget,
     ) {
         let root = self.node_of(graph, position, budget);
-        lock(graph).prune(root, 1);
+        lock(graph).prune(root, usize::MAX, time_to_prune(budget));
     }
 
     /// Simulates until the root is proved or `budget` ends, and returns how often.
@@ -38,7 +41,7 @@ impl<G: Game + Clone + Sync> Searcher<'_, G> {
         budget: &mut Budget,
     ) -> u64 {
         let is_open = |graph: &Graph<_>| graph[ROOT].result.is_none() && graph.bytes < MAX_BYTES;
-        let (mut total, mut least_visits) = (0, 1);
+        let mut total = 0;
         loop {
             let counts = budget.on_threads(threads, |_, budget| {
                 let (mut searcher, start, mut count) = (self.another(), Instant::now(), 0);
@@ -56,15 +59,17 @@ impl<G: Game + Clone + Sync> Searcher<'_, G> {
             });
             total += counts.into_iter().sum::<u64>();
             let graph = &mut *lock(graph);
-            if graph.bytes < MAX_BYTES {
+            let is_hurried = budget.remaining().is_some_and(|time| time < LEAST_TIME_TO_SHED);
+            if graph.bytes < MAX_BYTES || is_hurried {
                 return total;
             }
-            while graph.bytes > MAX_BYTES / 2 {
-                least_visits *= 2;
-                graph.prune(ROOT, least_visits);
-            }
+            graph.prune(ROOT, MAX_BYTES / 2, time_to_prune(budget));
         }
     }
+}
+
+fn time_to_prune(budget: &Budget) -> Option<Duration> {
+    budget.remaining().map(|time| time / 3)
 }
 
 impl<P: Clone + Eq + Hash> Graph<P> {

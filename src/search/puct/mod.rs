@@ -190,7 +190,8 @@ impl Puct {
     /// Writes the observation of the leaf that [`find_leaf`](Puct::find_leaf) found.
     #[inline]
     pub fn observe_leaf(&self, planes: &mut [i8]) {
-        self.settings.view.write(self.dimensions, &self.leaf.owners, self.leaf.turn, planes);
+        let Leaf { owners, turn, .. } = &self.leaf;
+        self.settings.view.write(self.dimensions, owners, *turn, planes, i8::from);
     }
 
     /// Completes the simulation of that leaf with the network's answer.
@@ -216,7 +217,7 @@ impl Puct {
     /// Writes the root as the network sees it, and each move's share of the simulations.
     pub(crate) fn write_example(&self, planes: &mut [i8], policy: &mut [f32]) {
         let (view, turn) = (self.settings.view, with_state!(&self.root, game => Turn::of(game)));
-        view.write(self.dimensions, &self.root_owners, turn, planes);
+        view.write(self.dimensions, &self.root_owners, turn, planes, i8::from);
         let simulations = self.tree.simulations() as f32;
         policy.fill(0.0);
         for child in self.tree.root_moves() {

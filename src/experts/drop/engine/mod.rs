@@ -2,6 +2,18 @@
 //!
 //! One search ([`search`]) and one set of tactics ([`tactics`]) serve every size. A [`Kernel`] fits
 //! them to a kind of board, and a [`registers::Register`] to a processor.
+//!
+//! - Claimeven, and its form with an odd threat, count the claimed cells from the top of the board, so
+//!   they hold with an odd number of rows too. The player who will not have the last move cannot answer
+//!   in every column, but can in any one. If all the other player's remaining lines need a cell that is
+//!   claimed in that column, the other player cannot win. Upright lines do not count, since each can be
+//!   blocked at the last moment.
+//! - A second, small table holds the positions near the end of a search, and stays in the processor's
+//!   cache. A position looks up all of its children before it searches any of them.
+//! - The order of moves has one set of weights for lines of up to four, and one for longer lines. In the
+//!   last plies a weighted sum of the counts takes the network's place.
+//! - Four moves are judged at once with AVX2, two with NEON, and otherwise one. All search exactly the
+//!   same positions.
 
 #![allow(
     clippy::needless_range_loop,

@@ -108,7 +108,7 @@ fn the_graph_is_kept_for_a_following_position_only() {
     let kept = lock(&graph).bytes;
     assert!(lock(&graph)[ROOT].visits >= best.visits && best.visits > 20 && kept < before);
 
-    lock(&graph).prune(ROOT, 8);
+    lock(&graph).prune(ROOT, kept / 3, None);
     assert!(2 * lock(&graph).bytes < kept);
     think(&graph, 9, next, 100);
     think(&graph, 9, HexPosition { mover: Side::First, ..next }, 0);
