@@ -23,8 +23,10 @@ def stored(monkeypatch):
 def test_pickled_values_open(stored):
     old, new = stored
     assert list(map(type, old.values())) == list(map(type, new.values()))
-    for name in "Review", "Picture":
-        assert old[name] == new[name]
+    assert old["Review"] == new["Review"]
+    # A picture keeps the drawing of its day, in which the letters stood elsewhere.
+    assert old["Picture"].svg.split("<text")[0] == new["Picture"].svg.split("<text")[0]
+    assert old["Picture"].svg.count("<") == new["Picture"].svg.count("<")
     assert vars(old["Standing"]) == pytest.approx(vars(new["Standing"]))
     for name in "GtpBot", "Player", "error", "Examples":
         assert repr(old[name]) == repr(new[name])
