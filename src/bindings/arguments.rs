@@ -175,7 +175,10 @@ pub fn flag(name: &str, value: &Object<'_>) -> PyResult<bool> {
 
 /// A text argument.
 pub fn text<'a>(name: &str, value: &'a Object<'_>) -> PyResult<&'a str> {
-    value.cast::<PyString>().map_err(|_| wrong_type(name, "a str", value))?.to_str()
+    let text = value.cast::<PyString>().map_err(|_| wrong_type(name, "a str", value))?;
+    text.to_str().map_err(|_| {
+        InputError::new_err(format!("{name} must be valid Unicode, not {}", describe(value)))
+    })
 }
 
 /// A text of one character.

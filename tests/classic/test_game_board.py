@@ -163,7 +163,7 @@ def test_bad_settings_are_named(kind, settings, message):
 @pytest.mark.parametrize("token", ["", "XO", " ", "\n", "\0", "\xa0", "\u200b", "\u0301", "\ud800"])
 def test_a_token_must_be_one_visible_character(kind, token):
     board = kind()
-    with pytest.raises(ValueError, match=r"character|surrogate"):
+    with pytest.raises(ValueError, match=r"character|Unicode"):
         board.placeToken(token, 0)
     assert board == kind()
 

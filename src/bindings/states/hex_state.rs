@@ -1,5 +1,7 @@
 //! The class `HexState`.
 
+use std::borrow::Cow;
+
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyString, PyTuple, PyType};
@@ -80,7 +82,7 @@ where
 /// A cell as the documented methods take it: a row and a column, or one name or pair.
 enum Place<'a> {
     At(Coordinates),
-    Named(&'a str),
+    Named(Cow<'a, str>),
 }
 
 impl<'a> Place<'a> {
@@ -95,7 +97,7 @@ impl<'a> Place<'a> {
                 Ok(Self::At(Coordinates(integer("row", row)?, integer("col", col)?)))
             }
             (Some(one), None, None) | (None, None, Some(one)) => match one.cast::<PyString>() {
-                Ok(name) => Ok(Self::Named(name.to_str()?)),
+                Ok(name) => Ok(Self::Named(name.to_string_lossy())),
                 Err(_) => Coordinates::read(one)?
                     .map(Self::At)
                     .ok_or_else(|| wrong_type("a cell", EXPECTED, one)),
@@ -107,7 +109,7 @@ impl<'a> Place<'a> {
     fn cell(&self, game: &Hex<impl HexBits>) -> Result<Move, MoveError> {
         match *self {
             Self::At(Coordinates(row, column)) => game.move_at(row, column),
-            Self::Named(name) => game.parse_cell(name),
+            Self::Named(ref name) => game.parse_cell(name),
         }
     }
 

@@ -51,7 +51,8 @@ pub trait MoveConversion: BoardGame {
                 .map_err(|error| locate_error(moves.py(), error, index))
         };
         if let Ok(text) = moves.cast::<PyString>() {
-            let words = text.to_str()?.split(is_separator).filter(|word| !word.is_empty());
+            let text = text.to_string_lossy();
+            let words = text.split(is_separator).filter(|word| !word.is_empty());
             let mut numbers = self.read_words(words, first)?.enumerate();
             return numbers.try_for_each(|(index, number)| step(index, number.map_err(Into::into)));
         }
@@ -125,7 +126,7 @@ impl<B: CellCache> MoveConversion for Hex<B> {
         let mv = if value.is_exact_instance_of::<PyInt>() {
             return integer("a move", value);
         } else if let Ok(name) = value.cast::<PyString>() {
-            self.parse_move(name.to_str()?)?
+            self.parse_move(&name.to_string_lossy())?
         } else if let Some(Coordinates(row, column)) = Coordinates::read(value)? {
             self.move_at(row, column)?
         } else {
