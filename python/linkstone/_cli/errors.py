@@ -48,8 +48,6 @@ def usage_errors() -> Iterator[None]:
     except Exception as error:
         if _users_line(error):  # As in a teacher's own rules.
             fail(describe(error))
-        if isinstance(error, UnicodeEncodeError) and any(error.object in a for a in sys.argv):
-            fail(f"{error.object!a} is not text in UTF-8")
         traceback.print_exc()
         fail("this is a bug in linkstone: please report the lines above", status=OUR_BUG)
 
