@@ -33,3 +33,17 @@ def test_every_error_of_ours_is_in_the_tree():
                 is_error = isinstance(value, type) and issubclass(value, Exception)
                 if is_error and value.__module__.startswith("linkstone") and "Error" in repr(value):
                     assert issubclass(value, linkstone.LinkstoneError), value
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "remedy"),
+    [
+        ("solve c2 b4", 2, "For Hex, give --game hex"),
+        ("solve c2 swap --size 4 --notation standard", 2, "--swap"),
+        ("solve https://hexworld.org/board/#4c1,a1c2", 2, "use linkstone review"),
+        ("play timed.py random", 1, "seconds is None, since the game has no such limit"),
+    ],
+)
+def test_a_common_slip_is_told_its_remedy(line, status, remedy, tmp_path):
+    (tmp_path / "timed.py").write_text("def bot(state, seconds):\n    return 0.5 * seconds")
+    assert remedy in command(line, status)

@@ -108,3 +108,24 @@ def test_somebody_else_s_results_are_left_alone():
     assert "epochs" in Path("results.json").read_text()
     Path("results-2.json").replace("results.json")
     assert "written to results.json" in command("grade bot.py --rubric rubric.toml")
+
+
+def test_an_option_that_every_part_overrules_is_pointed_out():
+    printed = command(f"grade random --rubric {rubric(GAMES)} --games 4 --ladder easy")
+    assert "--games has no effect" in printed
+    assert "--ladder has no effect" in printed
+    open_games = rubric({"kind": "games", "opponents": "random"})
+    assert "no effect" not in command(f"grade random --rubric {open_games} --games 1")
+
+
+def test_a_kept_option_is_named_before_the_error_that_it_causes():
+    write(Path("class"), {"ada.py": LEFTMOST})
+    rubric(GAMES)
+    run("--layout plain")
+    assert "--layout plain" in run("--roster missing.csv", status=2)
+
+
+@pytest.mark.parametrize("line", ["grade marks.xlsx", "tournament marks.xlsx easy"])
+def test_a_spreadsheet_is_no_bot(line):
+    write(Path(), {"marks.xlsx": "PK"})
+    assert "marks.xlsx is a spreadsheet" in command(line, 2)

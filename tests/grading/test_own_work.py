@@ -113,7 +113,9 @@ def test_a_student_s_name_error_under_exec_costs_them_alone():
     files = {"ada.py": CAREFUL, "ben.py": "def bot(s): return staet", "cy.py": "def bto(s): ..."}
     printed = mark(files, adapter="adapter.py")
     assert scores() == {"ada": 10, "ben": 0, "cy": 0}
-    assert "ben forfeited most of the work: the bot raised NameError: name 'staet'" in printed
+    assert (
+        "ben forfeited most or all of the work: the bot raised NameError: name 'staet'" in printed
+    )
 
 
 def test_an_error_in_the_adapter_that_only_some_meet_is_listed():

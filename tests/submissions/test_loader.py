@@ -107,7 +107,7 @@ def test_the_student_is_told_what_was_passed_over(source, told, tmp_path):
     write(tmp_path, {"mine.py": "import functools\n" + source})
     marks = grade(Connect4(), "mine.py", rubric=rubric(PLAYS_2), seconds=AMPLE)
     assert marks.score == 10
-    assert marks.feedback.splitlines()[1:] == [f"What plays is mine.py: {told}."] * bool(told)
+    assert marks.feedback.splitlines()[2:] == [f"What plays is mine.py: {told}."] * bool(told)
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_what_does_not_fit_is_a_memory_error():
     run("""
 assert refused(lambda: Batch(Connect4(), 2**22))
 assert refused(lambda: Batch(huge, 50_000))
-assert refused(lambda: Episodes(huge, RandomBot(), 50_000, 1))
+assert refused(lambda: Episodes(huge, RandomBot(), 50_000, 1, None))
 assert refused(lambda: SelfPlay(Connect4(), ignorant, 2**22, 1))
 assert refused(lambda: MctsBot(10**9, exploration=0)(wide))
 assert refused(lambda: Solver(10**6).solve(Connect4()))
@@ -80,7 +80,7 @@ many = Batch(GameBoard(3, 3, 3), 2**21)
 for many_moves in np.zeros(2**21, int), [0] * 2**21:
     assert refused(lambda: many.step(many_moves))
 
-episodes = Episodes(huge, RandomBot(), 3000, 1)
+episodes = Episodes(huge, RandomBot(), 3000, 1, None)
 episodes.reset(np.ones(3000, bool), 0)
 for call in episodes.observations, lambda: episodes.step(moves, 0):
     assert refused(call)

@@ -38,6 +38,8 @@ from .jobs import Entry, Job, Limits, Outcome, Program
 from .notebook_runs import Wanted, run_notebooks
 from .pool import Runner
 
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+
 
 class Arena:
     """A game, its limits, and the bots that are to play it.
@@ -253,4 +255,6 @@ def _existing(source: str | os.PathLike[str]) -> Path:
         if isinstance(source, str) and path.name == source:
             require_known(source)
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(source))
+    if path.suffix.lower() in _SPREADSHEETS:
+        raise InputError(f"{path} is a spreadsheet, and no bot or class")
     return Path(os.path.abspath(path))

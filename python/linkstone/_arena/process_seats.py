@@ -184,7 +184,10 @@ class ProcessSeat(Seat, abc.ABC):
                 self.adapter_fault = None
                 message = f'used linkstone\'s "{word}", which are forbidden: {ENGINE_PARTS[word]}'
                 if not self._has_loaded:
-                    message += '. Put trial matches under if __name__ == "__main__":'
+                    message += (
+                        ". That was while its file loaded. Trial matches against built-in "
+                        'opponents, such as "easy", belong under if __name__ == "__main__":'
+                    )
                 raise BotError("forbidden", message, traceback)
 
     def _wait_for_reply(self, limit: Limit, overrun: str | None, cut_at: float) -> dict[str, Any]:

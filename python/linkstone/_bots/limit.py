@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from .._games import game_of
 from .._native import BaseBot, BaseState, checked_seconds, checked_time
+from .._system.notes import add_note
 
 TIME_PARAMETERS = ("seconds", "clock")
 LEAST_CLOCK = 1e-3  # For a bot that must go on although its clock has run out.
@@ -85,7 +86,13 @@ class TimedFunction:
                 by_place.append(value)
             elif value is not parameter.default:
                 by_name[parameter.name] = value
-        return self.function(state, *by_place, **by_name)
+        try:
+            return self.function(state, *by_place, **by_name)
+        except TypeError as error:
+            if unset := [name for name, value in by_name.items() if value is None]:
+                remedy = f"set one, or give the parameter a default, as in {unset[0]}=1"
+                add_note(error, f"{unset[0]} is None, since the game has no such limit: {remedy}.")
+            raise
 
 
 def _time_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:

@@ -105,15 +105,15 @@ def bot_name(source: BotSource) -> str:
     return type(source).__name__
 
 
-def name_bots(bots: Bots) -> dict[str, BotSource]:
+def name_bots(bots: Bots, argument: str = "bots") -> dict[str, BotSource]:
     """Return the bots by name, in order. The second "easy" of a list becomes "easy (2)"."""
     if isinstance(bots, Mapping):
-        for name in checked_list("bots", bots.keys(), "bots", MAX_BOTS):
+        for name in checked_list(argument, bots.keys(), "bots", MAX_BOTS):
             if not isinstance(name, str):
                 raise InputTypeError(f"a bot's name must be a str, not {name!r}")
         return dict(bots)
     named: dict[str, BotSource] = {}
-    for source in checked_list("bots", bots, "bots", MAX_BOTS):
+    for source in checked_list(argument, bots, "bots", MAX_BOTS):
         name = stem = bot_name(source)
         number = 1
         while name in named:

@@ -43,7 +43,9 @@ class Player:
         playerNumber: SupportsIndex | None = None,
     ) -> None:
         if (player_number is None) == (playerNumber is None):
-            raise InputTypeError("give the player's number once, as player_number or as playerNumber")
+            raise InputTypeError(
+                "give the player's number once, as player_number or as playerNumber"
+            )
         player_number = playerNumber if player_number is None else player_number
         if not isinstance(name, str):
             raise InputTypeError(f"name must be a str, not {name!r}")

@@ -43,6 +43,8 @@ def grade_class(
     if not submissions.exists():
         raise InputError(f"there is no folder or zip {submissions}")
     settings = Settings(out, typed | keys_of(game) | ({"rubric": rubric} if rubric else {}))
+    for line in settings.kept():  # First, since one of them may cause an error.
+        typer.echo(printable(line), err=True)
     rules, options = settings.rubric, settings.options()
     start = first_state(game_of(settings.given, out), settings.given.get("start"), rules)
     exam = Exam(start, rules, options, out)

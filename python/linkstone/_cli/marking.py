@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 RubricFile = Annotated[
     Path | None,
     typer.Option(
-        metavar="FILE", help="A TOML file of parts and options. Options given here override it."
+        metavar="FILE",
+        help="A TOML file of parts and options. Options given here override the keys "
+        "above its first part.",
     ),
 ]
 

@@ -14,7 +14,7 @@ from .._errors import InputError, InputTypeError
 from .._formats.entries import read_file
 from .._games import game_of, state_from_data, state_to_data, title_of
 from .._games.standard_hex import namings_differ
-from .._native import BaseState
+from .._native import BaseState, HexState
 
 _MAX_FILE_MB = 20
 _SEPARATORS = re.compile(r"""[\s,;"]+""")
@@ -75,7 +75,10 @@ class MoveReader:
         try:
             return self.start.after_moves(moves, self.first_column)
         except InputError as error:
-            raise InputError(str(error).replace("first_column=", "--first-column ")) from None
+            message = str(error).replace("first_column=", "--first-column ")
+            if not isinstance(self.start, HexState) and re.match(r"(?i)\s*[a-z][0-9]", moves):
+                message += ". For Hex, give --game hex or --size"
+            raise InputError(message.replace("swap=True", "--swap")) from None
 
 
 def read_positions(path: Path, reader: MoveReader) -> list[Position]:

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from .._formats.links import is_link
 from .._native import BaseState, HexState, Solution, Solver, checked_seconds
 from .._system.progress import progress_bar
 from .board import draw, token
@@ -59,6 +60,8 @@ def solve(
     reader = MoveReader(game.start(), first_column, knows_notation=game.notation is not None)
     text = " ".join(position or [])
     solver, seconds = Solver(memory_mb, threads, book), checked_seconds(seconds)
+    if is_link(text):
+        fail("solve takes moves or a file of them: for a link to a game, use linkstone review")
     if os.path.isfile(text) or _FILE_NAME.search(text):
         _score_all(solver, read_positions(Path(text), reader), seconds)
     else:
@@ -76,7 +79,7 @@ def _show_moves(
     try:
         solutions = solver.analyze(state, seconds)
     except TimeoutError:
-        fail(f"the position was not solved in {seconds:g} seconds", status=1)
+        fail(f"the position was not solved in {seconds:g} s", status=1)
     finally:
         reminder.cancel()
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
@@ -122,7 +125,7 @@ def _score_all(solver: Solver, positions: list[Position], seconds: float | None)
                 score = solver.score(position.state, seconds)
             except TimeoutError:
                 print(position.scored(None), flush=True)
-                faults.append(f"line {position.line} was not solved in {seconds:g} seconds")
+                faults.append(f"line {position.line} was not solved in {seconds:g} s")
             else:
                 print(position.scored(score), flush=True)
                 if fault := position.disagreement(score):

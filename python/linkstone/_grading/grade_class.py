@@ -69,7 +69,7 @@ def grade_class(
                     f"{PAGES}/{paper.id}.html", page_of(exam, paper, results, grade, store)
                 )
             uploading = _draft_upload(folder, roster, papers, exam.points, options.overwrite)
-            reading = [*found.account(), *settings.account()]
+            reading = [*found.account(), *exam.introduction.splitlines(), *settings.account()]
             lines = summary(exam, papers, reading, folder.earlier, gifts, uploading)
             text = "\n".join(map(printable, lines))
             folder.draft(SUMMARY, text + "\n")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import reprlib
+from collections.abc import Iterator
 from typing import Any
 
 from .._arena.arena import Arena
@@ -14,6 +15,7 @@ from .._native import checked_int, checked_time, has_own_rules
 from .._positions.solved import solved_games
 from .._referee.schedule import Fixture, round_robin
 from .._system.arguments import MAX_SEED
+from .._system.terminal import tell
 from .options import LADDER, MAX_GAMES, MAX_POSITIONS, POSITIONS, MarkingOptions
 from .own_positions import read_own_positions
 from .puzzles import SOLVED_TOPICS, TOPICS, Puzzle, draw_any_positions, draw_puzzles
@@ -37,7 +39,7 @@ class Plan:
 
     def __init__(self, arena: Arena, rubric: Rubric, options: MarkingOptions) -> None:
         self._arena, self._rubric = arena, rubric
-        self._ladder = name_bots(LADDER if options.ladder is None else options.ladder)
+        self._ladder = name_bots(LADDER if options.ladder is None else options.ladder, "ladder")
         if not self._ladder:
             raise InputError("ladder needs at least one bot")
         self._games = checked_int("games", options.games, 1, MAX_GAMES)
@@ -46,6 +48,8 @@ class Plan:
         self.left_out: list[str] = []
         self._too_strong: list[str] = []
         self.sections = self._of_rubric() if rubric.parts else self._by_default()
+        for name in _overruled(rubric, options):
+            tell(f"--{name} has no effect: no part of {rubric.path} leaves that open.")
         self.left_out += [f"the games against {name}" for name in dict.fromkeys(self._too_strong)]
 
     def _by_default(self) -> list[Section]:
@@ -159,6 +163,18 @@ class Plan:
                 self.opponents[name] = bot
             names.append(name)
         return names
+
+
+def _overruled(rubric: Rubric, options: MarkingOptions) -> Iterator[str]:
+    """Yield the options that were set, though each part that could use one has its own value."""
+    for name, key, kinds in [
+        ("ladder", "opponents", ["games"]),
+        ("games", "games", ["games"]),
+        ("positions", "positions", ["positions", "speed"]),
+    ]:
+        is_used = any(part.kind in kinds and key not in part.keys for part in rubric.parts)
+        if rubric.parts and not is_used and getattr(options, name) != getattr(MarkingOptions, name):
+            yield name
 
 
 def _games(arena: Arena, opponent: str, games: int) -> list[Fixture]:

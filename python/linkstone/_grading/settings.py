@@ -72,8 +72,11 @@ class Settings:
 
     def account(self) -> list[str]:
         """Return a line on each setting that the teacher did not give this time."""
-        if self._is_drawn:
-            return [f"Drew --seed {self.given['seed']}, which {self._file} keeps for later runs."]
+        drawn = f"Drew --seed {self.given.get('seed')}, which {self._file} keeps for later runs."
+        return [drawn] * self._is_drawn + self.kept()
+
+    def kept(self) -> list[str]:
+        """Return a line on the options of earlier runs that still hold, if there are any."""
         flags = " ".join(_flag(name, self.given[name]) for name in self._remembered)
         return [f"Kept from earlier runs, in {self._file}: {flags}"] if flags else []
 

@@ -63,7 +63,7 @@ def _faults(exam: Exam, papers: Sequence[Paper], gifts: Mapping[str, list[str]])
         yield f"{names} cannot load: {problem}"
     losers = [paper for paper in papers if 2 * paper.forfeits > paper.tasks]
     for cause, names in _grouped(losers, lambda paper: [paper.main_cause]).items():
-        yield f"{names} forfeited most of the work: the bot {cause}"
+        yield f"{names} forfeited most or all of the work: the bot {cause}"
     if any("NumPy 2" in paper.main_cause + paper.problem for paper in papers):
         yield 'For code that was written for NumPy 1, pip install "numpy<2" and mark again.'
     for place, names in _grouped(papers, lambda paper: paper.adapter_faults).items():

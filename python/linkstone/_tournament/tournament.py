@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
@@ -23,7 +23,7 @@ from .._protocol import GameState
 from .._records.results import Results
 from .._referee.schedule import count_games
 from .._submissions.submission import Submission
-from .._system.arguments import MAX_GAMES, checked_workers, require_ordered
+from .._system.arguments import MAX_GAMES, checked_workers
 from .._system.terminal import tell
 from .anonymity import anonymised, is_anonymous
 from .director import Director
@@ -171,9 +171,7 @@ def _gather(
     layout: str | None,
 ) -> tuple[dict[str, BotSource | Submission], dict[str, BotSource], dict[str, str]]:
     """Return the bots and the yardsticks by name, and why anything else does not play."""
-    if not isinstance(yardsticks, Mapping):
-        require_ordered("yardsticks", yardsticks, "bots")
-    extra = name_bots(yardsticks)
+    extra = name_bots(yardsticks, "yardsticks")
     named: dict[str, BotSource | Submission] = {}
     skipped: dict[str, str] = {}
     where = ""
