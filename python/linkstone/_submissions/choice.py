@@ -39,7 +39,9 @@ def choose_bot(members: Mapping[str, Any], where: str, kaggle: bool = False) -> 
     own = {name: value for name, value in members.items() if _is_own(value, members)}
     functions = {name: value for name, value in own.items() if not isinstance(value, type)}
     named = [name for name in BOT_NAMES[kaggle:] if name in members]
-    last = _last_player(functions)
+    # This runs for every game of a tournament, and the search for another player is slow.
+    is_settled = named[:1] == ["bot"] and callable(members["bot"])
+    last = None if is_settled else _last_player(functions)
     if last:  # As after `for bot in ["easy", "hard"]`.
         named = [name for name in named if not isinstance(members[name], str)]
     if named == ["agent"] and last and _serves(members["agent"], own[last]):
