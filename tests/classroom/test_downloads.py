@@ -482,6 +482,7 @@ def test_a_subclass_of_bot_plays_from_a_package_or_a_notebook(tmp_path):
     assert "forfeit" not in record.info
 
 
+@pytest.mark.usefixtures("in_an_empty_folder")
 def test_a_tournament_tells_a_folder_s_layout_as_it_does_a_zip_s(tmp_path):
     files = {"ada_1_11_bot.py": USES_HELPER, "ada_1_12_helper.py": HELPER}
     options = ["random", "--games", "1", "--seconds", str(AMPLE)]
