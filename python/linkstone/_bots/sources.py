@@ -87,7 +87,7 @@ def is_level(source: object) -> bool:
 
 def is_expert(source: object) -> bool:
     """Tell whether a bot is one of ours that knows only linkstone's own rules."""
-    is_named = is_built_in(source) and str(source).startswith(("expert", "level"))
+    is_named = is_level(source) or (is_built_in(source) and source == "expert")
     return is_named or isinstance(source, ExpertBot)
 
 

@@ -9,7 +9,7 @@ import typer
 
 from .._errors import InputError
 from .._grading.options import ClassOptions
-from .._system.terminal import printable
+from .._system.terminal import printable, tell
 from .cluster import open_cluster
 from .marking import RubricFile, first_state, game_of, keys_of
 from .options import GameOptions, with_game_options
@@ -44,7 +44,7 @@ def grade_class(
         raise InputError(f"there is no folder or zip {submissions}")
     settings = Settings(out, typed | keys_of(game) | ({"rubric": rubric} if rubric else {}))
     for line in settings.kept():  # First, since one of them may cause an error.
-        typer.echo(printable(line), err=True)
+        tell(line)
     rules, options = settings.rubric, settings.options()
     start = first_state(game_of(settings.given, out), settings.given.get("start"), rules)
     exam = Exam(start, rules, options, out)

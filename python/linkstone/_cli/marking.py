@@ -25,8 +25,7 @@ RubricFile = Annotated[
 
 def keys_of(game: GameOptions) -> dict[str, Any]:
     """Return the game's options that were given, as a rubric would have them."""
-    keys = {name: v for name, v in vars(game).items() if v is not None and v is not False}
-    return keys | ({"game": game.game.value} if game.game else {})
+    return ({"game": game.game.value} if game.game else {}) | game.settings()
 
 
 def game_of(keys: Mapping[str, Any], source: Path | None) -> GameOptions:

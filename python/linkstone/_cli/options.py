@@ -99,7 +99,7 @@ class GameOptions:
 
     def name(self) -> str:
         """Return the chosen game. An option that belongs to another one is bad usage."""
-        given = self._settings()
+        given = self.settings()
         fitting = (game for game, names in _OPTIONS_OF.items() if given.keys() & names)
         game = self.game.value if self.game else next(fitting, "connect4")
         for option in given:
@@ -111,7 +111,7 @@ class GameOptions:
 
     def start(self, players: int = 2) -> BaseState:
         """Return the empty board. `players` counts where the options leave their number open."""
-        game, settings = self.name(), self._settings()
+        game, settings = self.name(), self.settings()
         if game == FOUR_IN_A_ROW:
             return empty_game_board(**{"rows": 6, "columns": 7, **settings}, players=players)
         return GAMES[game].empty_board(players, **settings)
@@ -120,11 +120,12 @@ class GameOptions:
         """Return the `start` that a teacher's file defines, or without one the empty board."""
         if file is None:
             return self.start()
-        if self.game or self._settings():
+        if self.game or self.settings():
             fail("--start chooses the game by itself: leave the other game options out")
         return variant_or_fail(file)
 
-    def _settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
+        """Return the options that were given, but for the game's name."""
         return {
             name: value
             for name, value in vars(self).items()
@@ -159,10 +160,16 @@ def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
                 arguments[name] = {flag: values[flag] for flag in values if is_typed(flag)}
         command(**arguments)
 
-    # Typer reads both.
-    vars(with_options)["__signature__"] = inspect.Signature([context, *parameters])
-    with_options.__annotations__ = {p.name: p.annotation for p in [context, *parameters]}
-    return with_options
+    return with_parameters(with_options, [context, *parameters])
+
+
+def with_parameters(
+    command: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
+    """Make Typer see these parameters. It reads both the signature and the annotations."""
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
 
 
 def _flags_of(parameter: inspect.Parameter) -> Iterator[inspect.Parameter]:

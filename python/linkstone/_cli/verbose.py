@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from .._system.terminal import printable
+from .options import with_parameters
 
 
 class _Printer(logging.Handler):
@@ -47,7 +48,4 @@ def with_verbose(command: Callable[..., None]) -> Callable[..., None]:
         "verbose", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Verbose
     )
     parameters = [*inspect.signature(command, eval_str=True).parameters.values(), flag]
-    # Typer reads both.
-    vars(with_option)["__signature__"] = inspect.Signature(parameters)
-    with_option.__annotations__ = {each.name: each.annotation for each in parameters}
-    return with_option
+    return with_parameters(with_option, parameters)
