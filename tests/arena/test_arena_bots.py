@@ -139,10 +139,13 @@ def test_a_bot_that_a_busy_machine_makes_late_is_spared(either):
         return 0
     """
     with ExitStack() as hogs:
-        for _ in range(3 * os.cpu_count()):
+        for number in range(3 * os.cpu_count()):
             command = [sys.executable, "-Sc", hog]
             process = subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True)
             hogs.callback(hogs.enter_context(process).kill)
+            if sys.platform == "linux":  # Left to the scheduler, they may leave the bot a core.
+                cores = sorted(os.sched_getaffinity(0))
+                os.sched_setaffinity(process.pid, {cores[number % len(cores)]})
             process.stdout.readline()
         assert either.play(body, seconds=0.5).reason == "win"
 
