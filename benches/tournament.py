@@ -4,6 +4,8 @@ There is a worker for each core, and a trivial bot is a file that plays Connect 
 time covers the whole call, the log and the report included. For the referee's cost, one worker
 plays 60 full games of 19×19 Hex. The time of 60 games of one move is subtracted, and so is that of
 the same games in `match`. That figure is the median of three runs.
+
+With `--sandbox`, it only times a class with and without the sandbox, in turns.
 """
 
 from __future__ import annotations
@@ -55,7 +57,7 @@ def cost_of_a_move(games: int) -> float:
     return (long_time - short_time - own_time) / (long_moves - short_moves)
 
 
-def play_class(size: int, source: str) -> tuple[int, float, int]:
+def play_class(size: int, source: str, sandbox: bool = True) -> tuple[int, float, int]:
     """Return the games, the seconds, and the most processes alive at once."""
     counts, done = [], threading.Event()
 
@@ -69,11 +71,22 @@ def play_class(size: int, source: str) -> tuple[int, float, int]:
             (folder / f"bot{number:03}.py").write_text(source)
         threading.Thread(target=census, daemon=True).start()
         began = time.perf_counter()
-        results = tournament(Connect4(), folder, out=folder / "results")
+        results = tournament(Connect4(), folder, out=folder / "results", sandbox=sandbox)
         seconds = time.perf_counter() - began
         done.set()
         assert not any(standing.forfeits for standing in results.standings)
     return len(results.records), seconds, max(counts, default=0)
+
+
+def sandbox_rows(size: int, runs: int = 7) -> Iterator[tuple[str, str]]:
+    pairs = [[play_class(size, TRIVIAL, on)[1] for on in (True, False)] for _ in range(runs)]
+    for name, times in zip(("in the sandbox", "without it"), zip(*pairs, strict=True), strict=True):
+        yield f"{size} trivial bots {name}", f"{statistics.median(times):.2f} s"
+    ratios = [confined / free - 1 for confined, free in pairs]
+    yield (
+        "its cost",
+        f"{statistics.median(ratios):.1%}, from {min(ratios):.1%} to {max(ratios):.1%}",
+    )
 
 
 def rows(sizes: list[int], games: int) -> Iterator[tuple[str, str]]:
@@ -105,5 +118,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[20, 50, 100])
     parser.add_argument("--games", type=int, default=60, help="for timing a move")
+    parser.add_argument("--sandbox", action="store_true")
     arguments = parser.parse_args()
-    print_table(("work", "measured"), rows(arguments.sizes, arguments.games))
+    sizes = arguments.sizes
+    found = sandbox_rows(sizes[0]) if arguments.sandbox else rows(sizes, arguments.games)
+    print_table(("work", "measured"), found)

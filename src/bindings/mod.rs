@@ -10,6 +10,8 @@ mod learning;
 mod named;
 mod pickles;
 mod running;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod sandbox;
 mod states;
 
 use pyo3::prelude::*;
@@ -57,6 +59,10 @@ mod _native {
             state::BaseState,
         },
     };
+
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    #[pymodule_export]
+    use super::sandbox::{confine, confine_as_user, supervise};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -13,6 +13,7 @@ from arena_helpers import AMPLE, alive, hosts, wait_for, write
 from class_helpers import STORE
 from linkstone import Connect4
 from linkstone._arena.arena import Arena
+from linkstone._arena.confinement import Confinement
 from linkstone._arena.jobs import Limits
 from linkstone._arena.pool import open_runner
 from linkstone._referee.schedule import Fixture
@@ -32,7 +33,9 @@ class Referee:
     def __init__(self, run, folder, forks):
         self.run, self.folder, self.forks = run, folder, forks
 
-    def play(self, body, top="", rival=LAST, seconds=AMPLE, startup=AMPLE, memory_mb=200):
+    def play(
+        self, body, top="", rival=LAST, seconds=AMPLE, startup=AMPLE, memory_mb=200, sandbox=True
+    ):
         """Play a bot with this body, as player 1, against one that fills the last column."""
 
         def source(top, body):
@@ -40,7 +43,13 @@ class Referee:
             return f"{IMPORTS}{top}\ndef bot(state):\n{body}\n"
 
         write(self.folder, {"suspect.py": source(top, body), "rival.py": source("", rival)})
-        arena = Arena(Connect4(), Limits(seconds, startup, memory_mb, 100), 0, 0)
+        arena = Arena(
+            Connect4(),
+            Limits(seconds, startup, memory_mb, 100),
+            0,
+            0,
+            confinement=Confinement(sandbox),
+        )
         arena.enter({name: self.folder / f"{name}.py" for name in ("suspect", "rival")})
         fixture = Fixture(("suspect", "rival"), (), 0)
         [(_, outcome)] = self.run([(None, arena.game(fixture))])
@@ -229,7 +238,8 @@ def test_odd_but_harmless_bots_play_on(referee, body):
 )
 def test_the_referee_trusts_nothing_in_its_pipe(referee, line):
     # The process's own end of the pipe is its fifth descriptor.
-    assert referee.forfeit(f"os.write(4, {line!r} + b'\\n'); time.sleep(60)")["kind"] == "move"
+    body = f"os.write(4, {line!r} + b'\\n'); time.sleep(60)"
+    assert referee.forfeit(body, sandbox=False)["kind"] == "move"
 
 
 @signals
@@ -244,7 +254,7 @@ def test_a_bots_threads_stop_while_its_opponent_thinks(referee):
         size = os.path.getsize({str(ticks)!r}); time.sleep(0.3)
         print(os.path.getsize({str(ticks)!r}) - size); sys.exit()
     """
-    assert int(referee.play("return 0", top, rival).info["output"][1]) < 5
+    assert int(referee.play("return 0", top, rival, sandbox=False).info["output"][1]) < 5
 
 
 def test_nothing_carries_over_from_one_game_to_the_next(either):
@@ -273,7 +283,7 @@ def test_a_game_whose_referee_is_killed_is_played_again(referee):
         return 0
     """
     with ThreadPoolExecutor(1) as thread:
-        game = thread.submit(referee.play, body)
+        game = thread.submit(referee.play, body, sandbox=False)
         host, child = map(int, wait_for(lambda: note.exists() and note.read_text()).split())
         next(process for process in hosts() if process.pid == host).kill()
         assert game.result().reason == "win"

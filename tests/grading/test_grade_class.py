@@ -97,7 +97,7 @@ def test_a_second_run_plays_only_what_has_changed(tmp_path):
 
     sources = {"ada": LEFTMOST + MINIMAX, "ben": CAREFUL, "cy": "import not_installed"}
     write(tmp_path / "class", {f"{n}.py": counting(sources[n], logs[n]) for n in logs})
-    rubric(TWO_POSITIONS, GAMES, CHECK)
+    rubric(TWO_POSITIONS, GAMES, CHECK, sandbox=False)
     run()
     first = marks(), page("ada"), Path("out/outcomes.jsonl").read_bytes()
     assert loads() == [6, 5, 1]
@@ -107,7 +107,7 @@ def test_a_second_run_plays_only_what_has_changed(tmp_path):
     assert (marks(), page("ada"), Path("out/outcomes.jsonl").read_bytes()) == first
     assert loads() == [0, 0, 1]
     write(tmp_path / "class", {"ben.py": counting(LEFTMOST, logs["ben"])})
-    rubric(TWO_POSITIONS | {"points": 50}, GAMES | {"games": 3}, CHECK)
+    rubric(TWO_POSITIONS | {"points": 50}, GAMES | {"games": 3}, CHECK, sandbox=False)
     run()
     assert loads() == [1, 6, 1]
     assert marks()["ada"]["A"] == marks()["ben"]["A"] == "25.0"

@@ -44,7 +44,7 @@ def test_each_known_case_plays_what_its_cells_compute(shared_data):
         expected[f"n{number}"] = names["bot"](Connect4())
     moves, printed = first_moves(notebooks, forbid=["experts", "searches"])
     assert moves == expected
-    assert "run again" not in printed
+    assert printed.count("run again") == printed.count("f is compiled") <= 1  # By numba.
 
 
 # Each must play column 5, with no second run of its cells.
@@ -137,7 +137,7 @@ def test_what_students_write_is_run_once_and_carried_over(no_fork, tmp_path, mon
         name: ([counting(IMPORTS, tmp_path / name), *cells], BESIDE)
         for name, cells in cases.items()
     }
-    moves, printed = first_moves(notebooks, forbid=["experts", "searches"])
+    moves, printed = first_moves(notebooks, forbid=["experts", "searches"], sandbox=False)
     assert moves == dict.fromkeys(cases, 5), printed
     assert {(tmp_path / name).read_text() for name in cases} == {"."}
     if not no_fork:
@@ -176,7 +176,7 @@ def test_what_cannot_be_carried_over_runs_again_and_says_so(tmp_path):
         f"open({str(tmp_path / 'after')!r}, 'a').write('.')\n1 / 0\nfives = None",
         "def bot(state):\n    return next(fives)",
     ]
-    move, printed = run(*cells, forbid="searches")
+    move, printed = run(*cells, forbid="searches", sandbox=False)
     assert move == 5
     assert "succeeded run again for each game" in printed
     assert "generator" in Path("out/feedback/kim.html").read_text(encoding="utf-8")
@@ -237,11 +237,12 @@ def test_an_adapter_imports_a_notebook_by_its_name(tmp_path):
 
 def test_a_later_run_takes_the_result_until_a_missing_package_is_there(tmp_path, monkeypatch):
     cells = [counting("T = [0]", tmp_path / "runs"), "from arrives_late import T", PLAYS_T]
-    assert (run(*cells)[0], run(*cells)[0], (tmp_path / "runs").read_text()) == (0, 0, ".")
+    assert [run(*cells, sandbox=False)[0] for _ in range(2)] == [0, 0]
+    assert (tmp_path / "runs").read_text() == "."
     packages = write(tmp_path / "packages", {"arrives_late.py": "T = [5]"})
     monkeypatch.setenv("PYTHONPATH", str(packages))
     monkeypatch.syspath_prepend(packages)
-    move, printed = run(*cells)
+    move, printed = run(*cells, sandbox=False)
     assert (move, "kim had 1, and now has 6." in printed) == (5, True)
 
 

@@ -188,6 +188,7 @@ class TestAFolderAsTeachersGetIt:
             "Skipping shared.py: it defines no bot, and serves ada.py as a helper. "
             "If it is a student's work, put it in a folder of its own.",
         ]
+        assert notices.pop(4).startswith("Sandbox (")
         assert notices[4].startswith("=SUM(1,2) cannot load, and forfeits its games: raised Syntax")
         assert "empty.py defines no bot" in notices[5]
         assert len(notices) == 7

@@ -96,10 +96,14 @@ def test_a_late_or_changed_submission_plays_only_its_own_games(folder, out):
 def test_a_bot_that_could_not_load_is_tried_again(folder, out, tmp_path):
     needed = tmp_path / "installed later"
     write(folder, {"c.py": f"open({str(needed)!r}).close()\n{RANDOM_BOT}"})
-    assert [run(folder, out).standings[-1].forfeits for _ in range(2)] == [4, 4]
+    assert [run(folder, out, sandbox=False).standings[-1].forfeits for _ in range(2)] == [4, 4]
     assert len(logged(out)) == 10
     needed.touch()
-    assert [standing.forfeits for standing in run(folder, out).standings] == [0, 0, 0]
+    assert [standing.forfeits for standing in run(folder, out, sandbox=False).standings] == [
+        0,
+        0,
+        0,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +156,7 @@ def test_a_whole_last_line_is_never_taken_for_a_torn_one(folder, out):
 def test_a_game_that_cannot_be_refereed_is_raised_after_all_the_others(folder, tmp_path):
     write(folder, {"0.py": "import os\ndef bot(state): os.kill(os.getppid(), 9)"})
     with pytest.raises(ChildProcessError, match=r"ended 2 times in the game (0 vs a|a vs 0)"):
-        run(folder, tmp_path / "out", games=1, workers=1)
+        run(folder, tmp_path / "out", games=1, workers=1, sandbox=False)
     met = sorted("".join(sorted(players)) for players, _ in games_in(tmp_path / "out"))
     assert [pair for pair in met if "0" not in pair] == ["ab", "ac", "bc"]
     assert hosts() == []
@@ -179,6 +183,7 @@ class Gate:
         bots = {"a.py": RANDOM_BOT, "b.py": RANDOM_BOT, "z.py": source}
         self.folder = write(root / "class", bots)
         self.command = ["tournament", str(self.folder), "--out", str(self.out), "--seconds", "90"]
+        self.command.append("--no-sandbox")  # The bot tells the test of itself through a file.
 
     def stuck(self, games=1):
         """Wait until that many games hang, and return the processes in them."""
@@ -218,7 +223,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(tmp_path, name, no_fork
     with started(gate, "--workers", "1", LINKSTONE_NO_FORK=no_fork, TMPDIR=str(scratch)) as process:
         gate.stuck()
         everyone = [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
-        assert len(everyone) == 4  # The host, two bots and the child.
+        assert len(everyone) == 4 + (not no_fork)  # The host, two bots, the child and a forker.
         second = CliRunner().invoke(app, gate.command)
         assert (second.exit_code, "another tournament is running" in second.output) == (2, True)
         os.killpg(process.pid, getattr(signal, name))  # As a terminal sends it.
@@ -268,8 +273,8 @@ def test_a_dask_cluster_needs_no_files_and_survives_a_killed_worker(tmp_path):
     ):
         host, bot, child = gate.stuck()[:3]
         shutil.rmtree(gate.folder)
-        worker = psutil.Process(host).parent()
-        assert worker.pid in [nanny.pid for nanny in cluster.workers.values()]
+        workers = [nanny.pid for nanny in cluster.workers.values()]
+        [worker] = (each for each in psutil.Process(host).parents() if each.pid in workers)
         worker.kill()
         wait_for(lambda: not any(map(alive, (host, bot, child))), 20)
         gate.closed.unlink()

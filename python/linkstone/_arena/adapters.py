@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import textwrap
 import traceback
@@ -23,14 +22,14 @@ class Adapter:
     """An adapter's file, and what it needs of the files beside it. Reading it runs no code."""
 
     def __init__(
-        self, path: str | os.PathLike[str], store: FileStore, out: Path | None = None
+        self, path: str | os.PathLike[str], store: FileStore, private: Collection[Path]
     ) -> None:
         if not isinstance(path, str | os.PathLike):
             raise InputTypeError(f"adapter must be the path of a Python file, not {path!r}")
-        self._path, self._store, self._out = Path(os.path.abspath(path)), store, out
+        self._path, self._store = Path(os.path.abspath(path)), store
         if self._path.suffix.lower() != PYTHON or not self._path.is_file():
             raise InputError(f"the adapter must be a Python file, and {path} is none")
-        self._own = read_submission(self._path, store, out=out)
+        self._own = read_submission(self._path, store, private=private)
         if self._own.problem:
             raise self._broken(self._own.problem)
         try:
@@ -38,27 +37,27 @@ class Adapter:
         except (SyntaxError, ValueError, RecursionError) as error:
             raise self._broken("".join(traceback.format_exception_only(error))) from None
         self._beside = {
-            item.name.removesuffix(PYTHON): item.name for item in items_in(self._path.parent, out)
+            item.name.removesuffix(PYTHON): item.name for item in items_in(self._path.parent)
         }
         self._modules: dict[str, dict[str, Path]] = {}
         self._digests: dict[frozenset[str], str] = {}
 
-    def program_for(self, submission: Submission) -> Program:
-        """Return this adapter, with the course's modules that a submission imports."""
+    def program_for(self, submission: Submission, withheld: Collection[Path]) -> Program:
+        """Return this adapter, with the modules that a submission imports, but for `withheld`."""
         own = {name.partition("/")[0].removesuffix(PYTHON) for name in submission.files}
         imported = {name for outline in submission.outlines().values() for name in outline.imports}
         needed = frozenset(imported & self._beside.keys() - own - ALWAYS_INSTALLED)
         files = dict(self._own.files)
         for name in sorted(needed):
-            files |= self._module(name)
+            files |= self._module(name, withheld)
         if needed not in self._digests:
             self._digests[needed] = digest_of(files)
         return Program(self._digests[needed], self._own.main, files)
 
-    def _module(self, name: str) -> dict[str, Path]:
+    def _module(self, name: str, withheld: Collection[Path]) -> dict[str, Path]:
         if name not in self._modules:
             path = self._path.with_name(self._beside[name])
-            files = read_submission(path, self._store, whole=path.is_dir(), out=self._out).files
+            files = read_submission(path, self._store, whole=path.is_dir(), private=withheld).files
             prefix = f"{name}/" * path.is_dir()
             self._modules[name] = {prefix + file: content for file, content in files.items()}
         return self._modules[name]
@@ -90,8 +89,3 @@ class Adapter:
         return InputError(
             f"the adapter {self._path.name} is broken, and no student is charged for it:\n{cause}"
         )
-
-
-def digest_with(digest: str, adapter: Program) -> str:
-    """Return the digest of a submission that plays through an adapter."""
-    return hashlib.sha256(f"{digest} {adapter.digest}".encode()).hexdigest()[:16]

@@ -32,8 +32,9 @@ from .._submissions.submission import Submission, read_submission
 from .._system.arguments import MAX_SEED
 from .._system.by_value import pickle_for_bot
 from .._system.extras import require_processes
-from .adapters import Adapter, digest_with
+from .adapters import Adapter
 from .callables import pack_callable
+from .confinement import Confinement
 from .jobs import Entry, Job, Limits, Outcome, Program
 from .notebook_runs import Wanted, run_notebooks
 from .pool import Runner
@@ -45,7 +46,7 @@ class Arena:
     """A game, its limits, and the bots that are to play it.
 
     Reading the bots runs none of their code. Those that are known not to load are in `failures`.
-    The folder `out` is no part of any bot, and keeps what their notebooks leave.
+    The folder `out` is private, and keeps what their notebooks leave.
     """
 
     def __init__(
@@ -57,6 +58,7 @@ class Arena:
         adapter: str | os.PathLike[str] | None = None,
         openings: object = None,
         out: Path | None = None,
+        confinement: Confinement | None = None,
     ) -> None:
         require_processes("to keep each bot apart")
         require_state(start)
@@ -73,7 +75,11 @@ class Arena:
         self.failures: dict[str, Forfeit] = {}
         self.submissions: dict[str, Submission] = {}  # The bots that are made of files.
         self.store, self._out = FileStore(), out
-        self.adapter = None if adapter is None else Adapter(adapter, self.store, out)
+        self.confinement = confinement or Confinement()
+        self.confinement.keep_private(out)
+        self._private = self.confinement.private
+        self.adapter = None if adapter is None else Adapter(adapter, self.store, self._private)
+        self._bot_paths: list[Path] = []
         self._students: set[str] = set()
         self._seeded_as: dict[str, str] = {}
         self._rules = state_to_data(start) if has_own_rules(start) else None
@@ -102,6 +108,7 @@ class Arena:
         The adapter and `forbid` are for submissions, and not for yardsticks or built-in names.
         Bots that are `seeded_as` one name get the same seeds, and so do their opponents.
         """
+        self.withhold(bots.values())
         for name, source in bots.items():
             self._seeded_as[name] = seeded_as or name
             if not as_yardsticks and not is_built_in(source):
@@ -112,16 +119,23 @@ class Arena:
                 self.programs[name] = Program(digest="")
                 self._fail(name, str(error))
 
+    def withhold(self, bots: Iterable[BotSource | Submission]) -> None:
+        """Keep submissions from importing these bots, though they lie beside the adapter."""
+        paths = (bot for bot in bots if isinstance(bot, str | os.PathLike))
+        self._bot_paths += (Path(path) for path in paths if not is_built_in(path))
+
     def _enter(self, name: str, source: BotSource | Submission) -> None:
         if is_built_in(source):
-            self.programs[name] = Program(digest=str(source), source=str(source))
+            self.programs[name] = Program(digest=str(source), source=str(source), is_trusted=True)
             return
         if isinstance(source, AgentBot) and source._path:  # Its pickle would hold only the path.
-            submission = read_submission(Path(source._path), self.store, out=self._out)
+            submission = read_submission(Path(source._path), self.store, private=self._private)
             submission.kaggle, submission.strict = True, source._is_strict_file
         elif isinstance(source, str | os.PathLike):
             whole = bool(self.adapter) and name in self._students
-            submission = read_submission(_existing(source), self.store, whole=whole, out=self._out)
+            submission = read_submission(
+                _existing(source), self.store, whole=whole, private=self._private
+            )
         elif isinstance(source, Submission):
             submission = source
         else:
@@ -136,8 +150,10 @@ class Arena:
         digest = f"{found.digest}-strict" if found.strict else found.digest
         adapter = None
         if self.adapter and name in self._students and not found.main and not found.problem:
-            adapter = self.adapter.program_for(found)
-            digest = digest_with(digest, adapter)
+            adapter = self.adapter.program_for(found, [*self._private, *self._bot_paths])
+            digest = _joined(digest, adapter.digest)
+        if self.confinement.digest:
+            digest = _joined(digest, self.confinement.digest)
         self.programs[name] = Program(
             digest,
             found.main,
@@ -150,6 +166,13 @@ class Arena:
         )
         if found.problem:
             self._fail(name, found.problem)
+
+    def prove_sandbox(self, run: Runner, *, is_required: bool) -> None:
+        """Try the sandbox before any submission runs, and say what it confines."""
+        if not all(program.is_trusted for program in self.programs.values()):
+            self.confinement.prove(
+                self.job("the sandbox's probe", {}), run, is_required=is_required
+            )
 
     def run_notebooks(self, run: Runner, wanted: Mapping[str, Wanted] | None = None) -> None:
         """Run the notebooks that hold a bot, or further functions that are `wanted` of it."""
@@ -215,7 +238,10 @@ class Arena:
             forbid = self.limits.forbid if name in self._students else ()
             entries[player] = Entry(self.programs[name], seed, forbid)
         codes = tuple(encode_moves(self.start, opening))
-        return Job(label, self._rules, self._pickled_start, entries, self.limits, codes, plies)
+        is_trusted = entries and all(entry.program.is_trusted for entry in entries.values())
+        sandbox = None if is_trusted else self.confinement.policy
+        start = self._rules, self._pickled_start
+        return Job(label, *start, entries, self.limits, codes, plies, sandbox=sandbox)
 
     def game(self, fixture: Fixture) -> Job:
         """Return the job that plays a fixture."""
@@ -247,6 +273,10 @@ class Arena:
 def round_of(fixture: Fixture) -> int:
     """Return the number of a fixture's opening, which with the seats identifies the game."""
     return fixture.number // 2
+
+
+def _joined(*digests: str) -> str:
+    return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:16]
 
 
 def _existing(source: str | os.PathLike[str]) -> Path:

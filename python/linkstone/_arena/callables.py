@@ -22,4 +22,5 @@ def pack_callable(bot: object) -> Program:
             f"it cannot be sent to a process of its own ({type(error).__name__}: {error}): "
             "put it in a file"
         ) from None
-    return Program(digest, pickled=pickled, import_path=tuple(map(os.path.abspath, sys.path)))
+    import_path = tuple(map(os.path.abspath, sys.path))
+    return Program(digest, pickled=pickled, import_path=import_path, is_trusted=True)

@@ -7,12 +7,11 @@ when the owner is killed outright.
 from __future__ import annotations
 
 import errno
-import gc
-import importlib
 import io
 import json
 import os
 import pickle
+import platform
 import queue
 import select
 import shutil
@@ -29,47 +28,52 @@ from typing import BinaryIO
 
 from .._bots.faults import BotError, Forfeit
 from .._bots.seats import Seat
+from .._errors import InputError
 from .._games import state_from_data
 from .._games.move_codes import decode_moves, encode_moves
 from .._referee.session import Session
-from .._submissions.files import PYTHON, FileStore, SubmissionError, is_code, write_files
+from .._submissions.files import PYTHON, FileStore, SubmissionError, is_code
 from .._submissions.notebooks import Ask, files_after_run, supervise
 from .._system import processes
 from .._system.notes import users_traceback
-from .._system.seeding import NUMPY_RANDOM
-from . import process_seats
+from . import launching
+from .folders import game_folder, remove
 from .jobs import ENGINE_PARTS, Job, Outcome, Program
-from .player import Setup
-from .process_seats import AllowanceError, ProcessSeat
+from .process_seat import AllowanceError, ProcessSeat
+from .proof import NoMeansError, Prover, line_for
+from .sandbox.means import Means
+from .sandbox.policy import no_sandbox_here, with_refusal
+from .seat_setup import Setup, set_up
 
 NO_FORK = "LINKSTONE_NO_FORK"
 
 _SIGNS_OF_A_FULL_DISK = (os.strerror(errno.ENOSPC), "Disk quota exceeded")
 _CLEARING_SECONDS = 0.5
 _ROOM_BYTES = 1 << 18
+_PROBE_SECONDS = 60.0
 
 
 def main() -> None:
     """Serve jobs from the standard pipes, using the working directory as scratch space.
 
-    The arguments are folders of the owner's, to remove if that is killed.
+    The environment comes before the first job. The arguments are folders of the owner's, to remove
+    if that is killed.
     """
     scratch = Path.cwd()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    incoming, outgoing = processes.take_standard_pipes()
-    host: _Host
-    if sys.platform == "linux" and not os.environ.get(NO_FORK):
-        host = _ForkingHost(incoming)
-    else:
-        host = _Host(incoming)
-    try:
-        with suppress(BrokenPipeError), outgoing:
+    with ExitStack() as cleanup:
+        cleanup.callback(remove, scratch)
+        cleanup.callback(os.chdir, scratch.parent)
+        host = _Host()
+        if sys.platform == "linux" and not os.environ.get(NO_FORK):
+            host = cleanup.enter_context(closing(_ForkingHost()))
+        incoming, outgoing = processes.take_standard_pipes()
+        with suppress(BrokenPipeError, EOFError), outgoing:
+            os.environ.update(pickle.load(incoming))
+            host.listen(incoming)
             while job := host.next_job():
                 outgoing.write(json.dumps(host.run(job, scratch)).encode() + b"\n")
                 outgoing.flush()
-    finally:
-        os.chdir(scratch.parent)
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _read_job(incoming: BinaryIO) -> Job | None:
@@ -85,7 +89,11 @@ def _read_job(incoming: BinaryIO) -> Job | None:
 class _Host:
     """Starts a new Python for each bot, which works everywhere."""
 
-    def __init__(self, incoming: BinaryIO) -> None:
+    def __init__(self) -> None:
+        self._prover = Prover(self._start)
+
+    def listen(self, incoming: BinaryIO) -> None:
+        """Take jobs from this pipe."""
         if sys.platform == "win32":
             processes.take_descendants_along()
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
@@ -105,7 +113,7 @@ class _Host:
             sys.exit()
 
     def _start(self, setup: Setup) -> ProcessSeat:
-        return process_seats.SpawnedSeat(setup, self._keep_going)
+        return launching.SpawnedSeat(setup, self._keep_going)
 
     def _sweep(self) -> None:
         """End what the bots' own `close` could not find."""
@@ -113,11 +121,21 @@ class _Host:
     def run(self, job: Job, scratch: Path) -> Outcome:
         """Return a job's outcome, or the fault of this machine, which is nobody's forfeit."""
         try:
-            outcome = self._attempt(job, scratch)
+            means = self._prover.means_for(job.sandbox, job, scratch) if job.sandbox else None
+            if means and job.sandbox and not job.entries:
+                return {"confined": line_for(means, job.sandbox)}
+            outcome = self._attempt(job, scratch, means)
             trouble = str(outcome.get("forfeit") or outcome.get("reports") or "")
             if any(sign in trouble for sign in _SIGNS_OF_A_FULL_DISK):
                 time.sleep(_CLEARING_SECONDS)  # It was full for a moment, by another game's doing.
-                outcome = self._attempt(job, scratch)
+                outcome = self._attempt(job, scratch, means)
+        except NoMeansError as error:
+            if not job.entries:
+                return {"unconfined": str(error)}
+            # The run was proved on another machine of its cluster.
+            return {"error": f"on the worker {platform.node()}, {no_sandbox_here(str(error))}"}
+        except InputError as error:
+            return {"error": str(error)}
         except OSError as error:
             return {
                 "machine_fault": f"{error.strerror or error} in {error.filename or scratch.parent}"
@@ -126,11 +144,12 @@ class _Host:
             }
         return outcome
 
-    def _attempt(self, job: Job, scratch: Path) -> Outcome:
-        with ExitStack() as cleanup:
-            folder = Path(tempfile.mkdtemp(dir=scratch))
-            cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-            setups = {player: _unpack(job, player, folder / str(player)) for player in job.entries}
+    def _attempt(self, job: Job, scratch: Path, means: Means | None) -> Outcome:
+        with game_folder(scratch) as folder:
+            setups = {
+                n: set_up(job, entry, folder / str(n), None if entry.program.is_trusted else means)
+                for n, entry in job.entries.items()
+            }
             outcome = self._run_notebooks(job, setups[1]) if job.store else self._play(job, setups)
             if "forfeit" in outcome or any(r["notes"] for r in outcome.get("reports", ())):
                 _require_room(folder)
@@ -149,13 +168,15 @@ class _Host:
             finally:
                 self._sweep()
 
-        reports = [supervise(run, setup.folder, start) for run in setup.entry.notebooks]
+        reports = [supervise(run, setup.folders.own, start) for run in setup.entry.notebooks]
         for report in reports:
             report["notes"] = [_tidied(note, setup) for note in report["notes"]]
+            if setup.means:
+                report["notes"] = list(map(with_refusal, report["notes"]))
         try:
-            files = files_after_run(setup.folder, FileStore(job.store))
+            files = files_after_run(setup.folders.own, FileStore(job.store))
         except SubmissionError as error:
-            _require_room(setup.folder)
+            _require_room(setup.folders.own)
             return {"reports": reports, "files": {}, "too_large": str(error)}
         return {"reports": reports, "files": {name: path.name for name, path in files.items()}}
 
@@ -194,14 +215,20 @@ class _Host:
 
 
 if sys.platform == "linux":
+    from .forker import Forker
 
     class _ForkingHost(_Host):
-        """Forks each bot. It never starts a thread, so that forking is safe."""
+        """Has each bot forked, which is far quicker."""
 
-        def __init__(self, incoming: BinaryIO) -> None:
+        def __init__(self) -> None:
+            super().__init__()
+            self._forker, self._has_numpy = Forker(), False
+
+        def close(self) -> None:
+            self._forker.close()
+
+        def listen(self, incoming: BinaryIO) -> None:
             self._incoming = incoming
-            processes.adopt_orphans()
-            gc.freeze()  # A collection in a bot would otherwise copy every page of the host.
 
         def next_job(self) -> Job | None:
             return _read_job(self._incoming)
@@ -213,13 +240,13 @@ if sys.platform == "linux":
 
         def _start(self, setup: Setup) -> ProcessSeat:
             # Importing numpy takes as long as several games, but every fork then costs more.
-            if NUMPY_RANDOM not in sys.modules and _mentions_numpy(setup.entry.program):
-                importlib.import_module(NUMPY_RANDOM)
-                gc.freeze()
-            return process_seats.ForkedSeat(setup, self._keep_going)
+            if not self._has_numpy and _mentions_numpy(setup.entry.program):
+                self._forker.import_numpy()
+                self._has_numpy = True
+            return launching.ForkedSeat(setup, self._keep_going, self._forker)
 
         def _sweep(self) -> None:
-            process_seats.end_orphans()
+            self._forker.end_orphans()
 
 
 def _mentions_numpy(program: Program) -> bool:
@@ -233,7 +260,7 @@ def _mentions_numpy(program: Program) -> bool:
 
 def _tidied(text: str, setup: Setup) -> str:
     """Show the bot's files by the names that its author knows, in valid Unicode."""
-    for own in (setup.adapter_folder, setup.folder):
+    for own in (setup.folders.adapter, setup.folders.temporary, setup.folders.own):
         text = text.replace(f"{own}{os.sep}", "").replace(str(own), ".")
     return text.encode(errors="backslashreplace").decode()
 
@@ -244,25 +271,8 @@ def _require_room(folder: Path) -> None:
         file.write(bytes(_ROOM_BYTES))
 
 
-def _unpack(job: Job, player: int, folder: Path) -> Setup:
-    """Give the bot its own copy of its files, so that nothing it writes reaches the next game."""
-    setup = Setup(job.entries[player], folder, job.pickled_start, job.limits)
-    program = setup.entry.program
-    write_files(folder, program.files)
-    if program.adapter:
-        write_files(setup.adapter_folder, program.adapter.files)
-    for word in _parts_used(setup):  # By the last bot in this seat.
-        (setup.used_folder / word).unlink()
-    return setup
-
-
 def _parts_used(setup: Setup) -> list[str]:
-    try:
-        found = os.listdir(setup.used_folder)
-    except FileNotFoundError:
-        setup.used_folder.mkdir()
-        return []
-    return [word for word in ENGINE_PARTS if word in found]
+    return [word for word in ENGINE_PARTS if os.path.lexists(setup.folders.used / word)]
 
 
 def _examine(process: ProcessSeat) -> Outcome:

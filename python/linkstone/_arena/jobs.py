@@ -15,6 +15,7 @@ from .._games.move_codes import MoveCode
 from .._native import has_own_rules
 from .._submissions.notebooks import NotebookRun, Report
 from .._system.fingerprint import Fingerprint
+from .sandbox.policy import REFUSAL, Policy
 
 # The words of `forbid`, each with what it covers.
 ENGINE_PARTS = {
@@ -61,6 +62,7 @@ class Program:
     import_root: str | None = None  # A further folder of `files` to import from, such as "src".
     adapter: Program | None = None  # It makes the bot of `files`, in place of `source`.
     slower_start: float = 0.0  # Further seconds to load, in which a notebook's cells run again.
+    is_trusted: bool = False  # A built-in name or the caller's own object needs no sandbox.
 
     def with_contents(self) -> Program:
         """Return it complete enough for a machine that shares no disk with this one."""
@@ -96,7 +98,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Job:
-    """A game, or the part of one that ends after `plies` moves by the bots."""
+    """A game, or the part of one that ends after `plies` moves by the bots.
+
+    With no entries, it only asks whether the sandbox holds.
+    """
 
     label: str
     rules: dict[str, Any] | None  # The host's board as data, unless its rules are in Python.
@@ -106,6 +111,7 @@ class Job:
     opening: tuple[MoveCode, ...] = ()
     plies: int | None = None
     store: Path | None = None  # The `FileStore` that gets what the notebooks leave.
+    sandbox: Policy | None = None
 
 
 class AdapterFault(TypedDict):
@@ -140,14 +146,17 @@ class Outcome(TypedDict, total=False):
     contents: dict[str, bytes]  # By those names, where the store is on another machine.
     too_large: str
     verdict: Verdict
+    confined: str  # For a job with no entries: how, in a line.
+    unconfined: str  # Or else why not.
     error: str  # A fault in the teacher's own code. Nothing else is there then.
     machine_fault: str  # Nor then.
 
 
-def lacks_package(forfeit: Forfeit | None) -> bool:
-    """Tell whether a forfeit may go away once the teacher has installed something."""
+def may_be_mended(forfeit: Forfeit | None) -> bool:
+    """Tell whether a forfeit may go away once the teacher installs or allows something."""
+    message = forfeit["message"] if forfeit else ""
     causes = ("raised ModuleNotFoundError", "raised ImportError")
-    return forfeit is not None and forfeit["message"].startswith(causes)
+    return message.startswith(causes) or message.endswith(REFUSAL)
 
 
 def start_data(start: Any) -> dict[str, Any]:

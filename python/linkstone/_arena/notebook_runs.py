@@ -83,7 +83,9 @@ def _report_file(job: Job) -> Path:
     entry = job.entries[1]
     files = sorted((name, Path(str(path)).name) for name, path in entry.program.files.items())
     basis = [release_digest(), sys.version, entry.program.digest, files, job.limits.memory_mb]
-    key = hashlib.sha256(ascii([basis, entry.notebooks]).encode()).hexdigest()[:24]
+    key = hashlib.sha256(ascii([basis, entry.notebooks, bool(job.sandbox)]).encode()).hexdigest()[
+        :24
+    ]
     assert job.store
     return job.store / f"{key}.json"
 

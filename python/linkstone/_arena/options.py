@@ -68,6 +68,12 @@ class ArenaOptions:
     workers: SupportsIndex | None = option(
         int, "N", "How many games run at once. [default: one for each core]"
     )
+    sandbox: bool = option(
+        bool, "", "Keep each submission to its own files, with no network.", True
+    )
+    share: Any = option(
+        list[Path], "PATH", "A further file or folder that submissions may read; repeat for more."
+    )
 
     def limits(self, output_bytes: SupportsIndex = OUTPUT_BYTES) -> Limits:
         """Return the limits, or raise an error that names the bad one."""
@@ -99,8 +105,8 @@ class DownloadOptions(ArenaOptions):
 
 
 def secret_seed() -> int:
-    """Return a seed that no student can have practised on."""
-    return random.SystemRandom().randrange(1, 10**9)
+    """Return a seed that no student can have practised on, or search out from their bot's own."""
+    return random.SystemRandom().randrange(1, 2**63)  # The most that TOML holds.
 
 
 def _checked_words(forbid: str | Iterable[str] | None) -> tuple[str, ...]:

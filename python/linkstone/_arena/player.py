@@ -13,8 +13,6 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
 
@@ -33,41 +31,21 @@ from .._system.notes import PACKAGE_FOLDER
 from .._system.seeding import LOADING_SEED, seed_generators
 from ..kaggle import from_agent
 from .adapted import Adapted
-from .jobs import Entry, Limits, Probe
+from .jobs import Limits, Probe
+from .sandbox.probe import escapes
+from .seat_setup import Setup
 
 if sys.platform != "win32":
     import resource
 
 MAX_MESSAGE_LENGTH = 300
 MAX_TRACEBACK_LENGTH = 3000
+MAX_VERDICT_LENGTH = 5000
+CHANNEL = 3  # The descriptor that a forked process has after its standard ones.
 
 _FRAMES_AT_EACH_END = 5
-_MAX_VERDICT_LENGTH = 5000
 
 Reply = Callable[[dict[str, Any]], None]
-
-
-@dataclass(frozen=True)
-class Setup:
-    """All that a bot's process knows."""
-
-    entry: Entry
-    folder: Path  # Its working directory, which holds its files.
-    pickled_start: bytes
-    limits: Limits
-
-    @property
-    def adapter_folder(self) -> Path:
-        """Where the files of its adapter are, if it has one."""
-        return self.folder.with_name(f"{self.folder.name}-adapter")
-
-    @property
-    def used_folder(self) -> Path:
-        """Where the engine leaves a file for each of its parts that the bot calls.
-
-        It outlasts the game, since making and removing folders is much of a quick game's cost.
-        """
-        return self.folder.parent.with_name(f"{self.folder.name}-used")
 
 
 def main() -> NoReturn:
@@ -76,12 +54,13 @@ def main() -> NoReturn:
         processes.take_descendants_along()
     else:
         os.setpgid(0, 0)
-    serve(pickle.loads(Path(sys.argv.pop()).read_bytes()))
+    serve(int(sys.argv.pop()))
 
 
-def serve(setup: Setup) -> NoReturn:
-    """Play one game over the standard pipes."""
+def serve(channel: int, on_confined: Callable[[], object] = lambda: None) -> NoReturn:
+    """Play one game over the standard pipes. `channel` is for `Means.enter`."""
     commands, replies = processes.take_standard_pipes()
+    setup: Setup = pickle.load(commands)
     # Line by line, so that what it printed last is not lost when it is killed.
     sys.stdout = sys.stderr = open(  # noqa: SIM115 (for the life of the process)
         1,
@@ -94,14 +73,26 @@ def serve(setup: Setup) -> NoReturn:
     )
     reply = _replier(replies)
     _prepare(setup, reply)
+    if setup.means:
+        try:
+            setup.means.enter(setup.folders, channel)
+        except OSError as error:
+            reply({"failure": str(error)})
+            os._exit(1)
+        reply({})
+    on_confined()
     adapter = setup.entry.program.adapter
-    adapted = adapter and Adapted(setup.adapter_folder / adapter.source, setup.folder)
+    adapted = adapter and Adapted(setup.folders.adapter / adapter.source, setup.folders.own)
     try:
         commands.readline()  # The two bots start together, but load in turn.
         if setup.entry.notebooks or setup.entry.probe:
             adapted = None  # It does not run, so nothing can be its fault.
-            sys.path.append(str(setup.adapter_folder))
-        if setup.entry.notebooks:
+            sys.path.append(str(setup.folders.adapter))
+        if setup.bait and setup.means:
+            reply({})
+            commands.readline()
+            reply({"escapes": escapes(setup.bait, setup.means.hides_commands)})
+        elif setup.entry.notebooks:
             _run_notebook(setup, commands, reply)
         elif setup.entry.probe:
             _examine(setup, setup.entry.probe, commands, reply)
@@ -158,14 +149,16 @@ def _examine(setup: Setup, probe: Probe, commands: BinaryIO, reply: Reply) -> No
 
     program = setup.entry.program
     with _loading(setup):
-        file = BotFile(setup.folder / program.source, setup.folder / (program.import_root or ""))
+        file = BotFile(
+            setup.folders.own / program.source, setup.folders.own / (program.import_root or "")
+        )
     function = getattr(file.module, probe.function, None)
     if not callable(function):
         raise BotError("load", f"has no function {probe.function} in {program.source}")
     reply({})
     commands.readline()
     check = file.with_helpers(getattr(checks, probe.check))(function)
-    reply({"passed": check.passed, "text": str(check)[:_MAX_VERDICT_LENGTH]})
+    reply({"passed": check.passed, "text": str(check)[:MAX_VERDICT_LENGTH]})
 
 
 def _run_notebook(setup: Setup, commands: BinaryIO, reply: Reply) -> None:
@@ -194,7 +187,7 @@ def _loading(setup: Setup) -> Iterator[None]:
 
 def _watch_engine(setup: Setup) -> None:
     os.environ["LINKSTONE_FORBID"] = ",".join(setup.entry.forbid)
-    os.environ["LINKSTONE_USED"] = str(setup.used_folder)
+    os.environ["LINKSTONE_USED"] = str(setup.folders.used)
     watch_engine_use()
 
 
@@ -218,9 +211,9 @@ def _replier(replies: BinaryIO) -> Reply:
 def _prepare(setup: Setup, reply: Reply) -> None:
     faulthandler.enable()
     program = setup.entry.program
-    os.chdir(
-        (setup.folder / program.source).parent if program.source and program.files else setup.folder
-    )
+    own = setup.folders.own
+    os.chdir((own / program.source).parent if program.source and program.files else own)
+    os.environ.update(setup.environment)
     sys.dont_write_bytecode = True
     if sys.platform != "win32":
 
@@ -254,10 +247,10 @@ def _load(setup: Setup) -> tuple[Seat, list[str]]:
         return make_seat(pickle.loads(program.pickled)), []
     if not program.files:
         return make_seat(program.source, seed=setup.entry.seed), []
-    main = setup.folder / program.source
+    main = setup.folders.own / program.source
     if program.strict:
         return make_seat(from_agent(main, strict=True)), []
-    root = None if program.import_root is None else setup.folder / program.import_root
+    root = None if program.import_root is None else setup.folders.own / program.import_root
     seat, choice = seat_of_files(Ready(str(main), main, root, program.kaggle))
     return seat, [choice.name, *choice.passed_over]
 

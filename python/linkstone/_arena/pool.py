@@ -10,7 +10,7 @@ import math
 import os
 import pickle
 import queue
-import shutil
+import sys
 import tempfile
 import threading
 import time
@@ -24,7 +24,9 @@ from .._submissions.files import FileStore
 from .._system import processes
 from .._system.child import Child
 from .._system.terminal import tell
+from .folders import remove
 from .jobs import Job, Outcome
+from .sandbox.policy import plain_environment
 
 K = TypeVar("K")
 
@@ -39,12 +41,6 @@ _IDLE_SECONDS = 1.0
 _SILENCE_SECONDS = 30.0
 _STOP_SECONDS = 5.0
 _WAKE_SECONDS = 0.2  # On Windows, Ctrl-C does not end a wait that has no time limit.
-_HOST_ENVIRONMENT = {
-    # A set of strings then has one order in every process, so that seeded bots repeat.
-    "PYTHONHASHSEED": "0",
-    # A game has one core, and a host that forks must have one thread.
-    **processes.ONE_THREAD,
-}
 
 
 class _Host:
@@ -52,12 +48,15 @@ class _Host:
 
     def __init__(self, owners_scratch: Sequence[str]) -> None:
         self._scratch = tempfile.mkdtemp(prefix="linkstone-")
+        plain = plain_environment()
         self._child: Child[Outcome] = Child(
             processes.python_command("_arena.host", *owners_scratch),
             lambda pipe: map(json.loads, pipe),
             cwd=self._scratch,
-            env={**os.environ, **_HOST_ENVIRONMENT},
+            # On Linux every bot inherits the memory that the host starts with.
+            env=plain if sys.platform == "linux" else {**os.environ, **plain},
         )
+        self._child.send(pickle.dumps({**os.environ, **plain}))
 
     def run(self, job: Job) -> Outcome | None:
         """Return the job's outcome, or `None` if the host has ended."""
@@ -68,7 +67,7 @@ class _Host:
         """End the host, in mid-game if need be."""
         self._child.send(pickle.dumps(None))
         self._child.end(_STOP_SECONDS)
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        remove(self._scratch)
 
 
 class _Hosts:

@@ -11,6 +11,8 @@ CAUSES = {
     "load": "its code did not run",
     "time": "ran out of time",
     "memory": "ran out of memory",
+    "disk": "wrote too much",
+    "processes": "started too many processes",
     "exception": "raised an exception",
     "move": "returned something that is no legal move",
     "exit": "ended its process",

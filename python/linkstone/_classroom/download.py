@@ -78,12 +78,12 @@ def read_class(
     *,
     whole: bool = False,
     taken: Collection[str] = (),
-    out: Path | None = None,
+    private: Collection[Path] = (),
 ) -> Class:
     """Read a class's zip or folder, which is left as it is, and put the students' files in `store`.
 
     Without a `layout` it is told from the names. With `whole`, a submission need hold no Python.
-    No student gets a name in `taken`, and the results in `out` are nobody's files.
+    No student gets a name in `taken`, and what is `private` is nobody's file.
     """
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"layout must be one of {', '.join(LAYOUTS)}, not {layout!r}")
@@ -91,7 +91,7 @@ def read_class(
         raise InputError(f"{path} is neither a folder nor a zip file")
     with ExitStack() as stack:
         skipped: dict[str, str] = {}
-        items, source = _listed(path, out, layout, skipped, stack)
+        items, source = _listed(path, private, layout, skipped, stack)
         layout = layout or detect(items)
         if layout == "plain":
             hand_ins, others = read_plain(items, taken, whole)
@@ -112,11 +112,15 @@ def read_class(
 
 
 def _listed(
-    path: Path, out: Path | None, layout: str | None, skipped: dict[str, str], stack: ExitStack
+    path: Path,
+    private: Collection[Path],
+    layout: str | None,
+    skipped: dict[str, str],
+    stack: ExitStack,
 ) -> tuple[list[Item], Path]:
     """Return the class's entries and where they lie, which may be in a folder within `path`."""
     if path.is_dir():
-        items = items_in(path, out)
+        items = items_in(path, private)
     else:
         try:
             listing = archive_members(path, path.name, MAX_CLASS_ENTRIES, folders=True)
@@ -135,7 +139,7 @@ def _listed(
         is_unzipped, folder = items[0].name == stem(folder.name), folder / items[0].name
         if is_zip:
             members = [m.moved(*m.parts[1:]) for m in members if any(m.parts[1:2])]
-        items = items_of(members) if is_zip else items_in(folder, out)
+        items = items_of(members) if is_zip else items_in(folder, private)
         if layout != "plain" and detect(items) != "plain":
             return items, folder
         # Otherwise it may as well be the folder of a class's only student.

@@ -34,7 +34,7 @@ def grade_class(
     """Mark every student of a download, and write a gradebook and each one's feedback.
 
     The folder remembers the seed, the rubric and the other options for later runs, but for
-    --roster, --overwrite, --workers and --scheduler.
+    --roster, --overwrite, --no-sandbox, --workers and --scheduler.
     """
     from .._grading import grade_class as grading
     from .._grading.exam import Exam
@@ -47,7 +47,7 @@ def grade_class(
         tell(line)
     rules, options = settings.rubric, settings.options()
     start = first_state(game_of(settings.given, out), settings.given.get("start"), rules)
-    exam = Exam(start, rules, options, out)
+    exam = Exam(start, rules, options, out, [submissions, options.roster])
     try:
         with open_cluster(options.scheduler) as (executor, backlog):
             exam.workers = exam.workers or backlog

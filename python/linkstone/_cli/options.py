@@ -180,7 +180,8 @@ def _flags_of(parameter: inspect.Parameter) -> Iterator[inspect.Parameter]:
         group = get_args(parameter.annotation)[1]
         for field in dataclasses.fields(group) if dataclasses.is_dataclass(group) else ():
             about, kind = field.metadata, field.metadata["kind"]
-            names = [f"--{field.name}"] if kind is bool else []  # With no --no-… twin.
+            # A flag that is off by default needs no --no-… twin.
+            names = [f"--{field.name}"] if field.default is False else []
             flag = typer.Option(*names, metavar=about["metavar"] or None, help=about["help"])
             annotation = Annotated[kind | None, flag]  # type: ignore[valid-type]
             yield parameter.replace(name=field.name, default=field.default, annotation=annotation)

@@ -87,6 +87,7 @@ def tournament(
 
 def _folder_for(bots: list[str], game: object, typed: dict[str, Any]) -> Path:
     """Return a folder that is the same for the same entrants and rules, and else another."""
-    rules = sorted((name, v) for name, v in typed.items() if name not in ("workers", "scheduler"))
+    passing = ("workers", "scheduler", "sandbox")
+    rules = sorted((name, value) for name, value in typed.items() if name not in passing)
     basis = ascii([[os.path.normpath(bot) for bot in bots], game, rules])
     return Path(f"tournament-{hashlib.sha256(basis.encode()).hexdigest()[:6]}")

@@ -5,12 +5,13 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .._arena.arena import Arena
+from .._arena.confinement import Confinement
 from .._arena.jobs import ENGINE_PARTS, Job, Outcome
 from .._arena.pool import Runner
 from .._bots.faults import Forfeit
@@ -56,14 +57,20 @@ class Exam:
     """
 
     def __init__(
-        self, start: Any, rubric: Rubric, options: MarkingOptions, out: Path | None = None
+        self,
+        start: Any,
+        rubric: Rubric,
+        options: MarkingOptions,
+        out: Path | None = None,
+        private: Iterable[Path | None] = (),
     ) -> None:
         if options.forbid is None:
             options = dataclasses.replace(options, forbid=ENGINE_PARTS)
         limits, total = options.limits(), options.total_seconds
-        self.arena = Arena(
-            start, limits, options.opening_plies, options.seed, options.adapter, out=out
-        )
+        confinement = Confinement(options.sandbox, options.share)
+        confinement.keep_private(rubric.path, *private)
+        rules = options.opening_plies, options.seed, options.adapter
+        self.arena = Arena(start, limits, *rules, out=out, confinement=confinement)
         self.workers = checked_workers(options.workers)
         self.total_seconds = math.inf if total is None else checked_time("total_seconds", total)
         plan = Plan(self.arena, rubric, options)

@@ -48,13 +48,15 @@ def grade(
     seed: SupportsIndex | None = None,
     workers: SupportsIndex | None = None,
     out: str | os.PathLike[str] | None = None,
+    sandbox: bool | None = None,
+    share: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
 ) -> Grade:
     """Mark a bot as `linkstone grade` does, and return its `Grade`.
 
     `bot` is a function, a file, a folder, an archive, a notebook or a built-in name. It runs in
-    processes of its own, within a tournament's limits. `rubric` is a TOML file. Without one, the
-    bot plays `games` games (10) against each of the `ladder` for 60 points, and is asked
-    `positions` positions (20) of each of four topics for 40.
+    processes of its own, within a tournament's limits and its `sandbox`. `rubric` is a TOML file.
+    Without one, the bot plays `games` games (10) against each of the `ladder` for 60 points, and is
+    asked `positions` positions (20) of each of four topics for 40.
 
     An argument that is `None` takes the rubric's value, or else the command's default. `start` is
     the game, whatever the rubric says. A bot from files may not use linkstone's "experts" and
@@ -91,6 +93,7 @@ def grade_one(
 ) -> Grade:
     """Mark a bot, in a run that `began` at that `time.monotonic`."""
     file = None if out is None else writable_file(out, ".json")
+    exam.arena.confinement.keep_private(file)
     with (
         closing(exam.arena.store) as scratch,
         open_store(scratch.folder, exam.arena.start) as store,
@@ -113,7 +116,10 @@ def grade_one(
             if file and len(script.keys) % (len(exam.tasks) // _MOST_REWRITES + 1) == 0:
                 save()
 
+        exam.arena.prove_sandbox(run, is_required=False)
+
         save()
+        exam.arena.prove_sandbox(run, is_required=False)
         exam.prepare([script], run, store)
         sit(exam, [script], store, run, cuts_games=True, on_outcome=save_at_times)
         return save(is_final=True)

@@ -36,7 +36,8 @@ def grade_class(
     _check_usage(path, out, options := settings.options())
     arena = exam.arena
     with closing(arena.store):
-        found = read_class(path, arena.store, options.layout, whole=bool(arena.adapter), out=out)
+        whole, private = bool(arena.adapter), arena.confinement.private
+        found = read_class(path, arena.store, options.layout, whole=whole, private=private)
         if not found.students:
             raise InputError("\n".join([f"there are no submissions in {path}", *found.account()]))
         authors = {student.id: student.authors for student in found.students}
@@ -50,6 +51,7 @@ def grade_class(
         with open_store(out, arena.start) as store:
             folder, scripts = MarksFolder(out), [paper.script for paper in papers]
             with open_runner(exam.workers, executor, arena.store) as run:
+                arena.prove_sandbox(run, is_required=True)
                 exam.prepare(scripts, run, store)
                 if settings.is_unproven:
                     _require_same_settings(exam, scripts, store, out)
@@ -70,6 +72,7 @@ def grade_class(
                 )
             uploading = _draft_upload(folder, roster, papers, exam.points, options.overwrite)
             reading = [*found.account(), *exam.introduction.splitlines(), *settings.account()]
+            reading += filter(None, [arena.confinement.line])
             lines = summary(exam, papers, reading, folder.earlier, gifts, uploading)
             text = "\n".join(map(printable, lines))
             folder.draft(SUMMARY, text + "\n")

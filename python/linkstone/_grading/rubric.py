@@ -39,6 +39,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
 }
 
 _TAKES = {str: _TEXT, Path: _TEXT, int: _COUNT, float: _NUMBER, bool: _FLAG, list[str]: _WORDS}
+_TAKES[list[Path]] = _WORDS
 _KINDS = {option.name: option.metadata["kind"] for option in fields(ClassOptions)} | {"out": Path}
 GAME_KEYS = {
     **dict.fromkeys(["game", "tokens", "notation"], _TEXT),
@@ -127,6 +128,8 @@ def _rubric(path: Path, table: dict[str, Any]) -> Rubric:
         raise InputError(f"a rubric may have {MAX_PARTS} parts, not {len(tables):,}")
     options = _checked(table, _OPTIONS, ["part"])
     options |= {key: path.parent / options[key] for key in _PATHS if key in options}
+    if "share" in options:
+        options["share"] = [path.parent / each for each in options["share"]]
     if "ladder" in options:
         options["ladder"] = _bots_beside(path, options["ladder"], "ladder")
     parts: dict[str, RubricPart] = {}

@@ -27,7 +27,7 @@ FILE_NAME = "settings.json"
 VERSION = 1
 
 # These hold for one run. An old roster would undo what the teacher has changed since.
-_PASSING = ("workers", "scheduler", "roster", "overwrite")
+_PASSING = ("workers", "scheduler", "roster", "overwrite", "sandbox")
 _PATHS = ["rubric", *(o.name for o in fields(ClassOptions) if o.metadata["kind"] is Path)]
 # What a release that kept no settings took for them.
 _OLD_DEFAULTS = {"seed": 0, "opening_plies": 2}
@@ -92,6 +92,8 @@ class Settings:
         return None if found is None else self._stored(name, found)
 
     def _stored(self, name: str, value: Any) -> Any:
+        if name == "share":
+            return list(map(self._from_folder, value))
         if name == "ladder":
             return [bot if is_built_in(bot) else self._from_folder(bot) for bot in value]
         return self._from_folder(value) if name in _PATHS else value
@@ -111,6 +113,8 @@ class Settings:
                 raise InputError(f"it has version {reprlib.repr(version)}, and not {VERSION}")
             options = checked_options(content["options"], "rubric")
             options |= {name: Path(self._path(options[name])) for name in _PATHS if name in options}
+            if "share" in options:
+                options["share"] = [Path(self._path(each)) for each in options["share"]]
             if ladder := options.get("ladder"):
                 options["ladder"] = [bot if is_built_in(bot) else self._path(bot) for bot in ladder]
             return options, dict(content["overrode"])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 
-from .._arena.jobs import Job, Outcome, lacks_package
+from .._arena.jobs import Job, Outcome, may_be_mended
 from .._arena.pool import Runner
 from .._system.progress import progress_bar
 from .._system.terminal import tell
@@ -39,7 +39,7 @@ def sit(
             if exam.can_try(script, task) and script.spent < exam.total_seconds:
                 key = exam.key_of(script, job := exam.job(script, task), store)
                 outcome = store.get(key, is_position=job.plies == 1)
-                if outcome and not lacks_package(outcome.get("forfeit")):
+                if outcome and not may_be_mended(outcome.get("forfeit")):
                     take(script, task, key, outcome)
                 else:
                     missing.append((script, task))

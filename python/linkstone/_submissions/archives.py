@@ -14,7 +14,7 @@ import tarfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,22 +76,28 @@ class Item:
     members: Callable[[], list[Member]]  # Their paths start with its name.
 
 
-def items_in(folder: Path, out: Path | None = None, *, links: bool = False) -> list[Item]:
-    """Return what a folder holds, but for clutter and the results in `out`."""
-    results = out and os.path.realpath(out)
+def items_in(folder: Path, private: Collection[Path] = (), *, links: bool = False) -> list[Item]:
+    """Return what a folder holds, but for clutter and what is `private`, such as the results."""
+    closed = _identities(private)
     paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
-    return [
-        item_at(path, out, links=links)
-        for path in paths
-        if not results or os.path.realpath(path) != results
-    ]
+    return [item_at(p, private, links=links) for p in paths if closed.isdisjoint(_identities([p]))]
 
 
-def item_at(path: Path, out: Path | None = None, *, links: bool = False) -> Item:
+def _identities(paths: Iterable[Path]) -> set[tuple[int, int] | str]:
+    """Return what tells each file from others, by whatever link or letter case it is named."""
+    found: set[tuple[int, int] | str] = set()
+    for path in paths:
+        with suppress(OSError):
+            facts = path.stat()
+            found.add((facts.st_dev, facts.st_ino) if facts.st_ino else os.path.realpath(path))
+    return found
+
+
+def item_at(path: Path, private: Collection[Path] = (), *, links: bool = False) -> Item:
     """Return a file or folder. With `links`, a link to a file within the folder is that file."""
 
     def members() -> list[Member]:  # It may be a whole disk, which is refused when unpacked.
-        return list(itertools.islice(_members_at(path, out, links), MAX_ENTRIES))
+        return list(itertools.islice(_members_at(path, private, links), MAX_ENTRIES))
 
     return Item(legible(path.name), os.path.isdir(path), members)
 
@@ -196,15 +202,17 @@ def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     return archive.open(info)
 
 
-def _members_at(path: Path, out: Path | None, links: bool) -> Iterator[Member]:
+def _members_at(path: Path, private: Collection[Path], links: bool) -> Iterator[Member]:
     waiting: list[tuple[Path, tuple[str, ...]]] = [(path, (legible(path.name),))]
-    results = out and os.path.realpath(out)
+    closed = _identities(private)
     while waiting:
         path, parts = waiting.pop()
+        if closed and not closed.isdisjoint(_identities([path])):
+            continue
         try:
             if path.is_file():
                 yield Member(parts, path.stat().st_size, functools.partial(io.FileIO, path))
-            elif path.is_dir() and os.path.realpath(path) != results:
+            elif path.is_dir():
                 found = sorted(path.iterdir(), reverse=True)
                 if not any(entry.name in ENVIRONMENT_MARKERS for entry in found):
                     waiting += [

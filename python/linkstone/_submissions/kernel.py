@@ -122,8 +122,8 @@ class Kernel:
         return {"is_slow": self._is_late}
 
     def _failure(self, statement: _Statement, error: BaseException) -> dict[str, Any]:
-        # Its author had the package, the time and a keyboard, so for them the rest of the cell ran.
-        lacks = isinstance(error, ImportError | EOFError) or (
+        # Its author had the package, a keyboard and no sandbox, so the rest of the cell ran.
+        lacks = isinstance(error, ImportError | EOFError | PermissionError) or (
             isinstance(error, NameError) and error.name == "get_ipython"
         )
         follows = self._has_lacked and isinstance(error, NameError)

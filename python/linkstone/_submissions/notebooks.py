@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -19,6 +20,7 @@ from .._bots.faults import BotError
 from .archives import inside, item_at, safe_name
 from .files import FileStore, SubmissionError, check_size, write_files
 from .modules import CHOSEN_BY_NOTEBOOK
+from .replies import text_in, texts_in
 
 if TYPE_CHECKING:
     from .submission import Submission
@@ -31,7 +33,6 @@ STATEMENTS_IN_BUDGET = 5  # A whole notebook has the time of so many statements 
 _HURRIED_SECONDS = 1.0  # For each statement after that, so that the definitions still run.
 _MAX_RESTARTS = 10
 _MAX_NOTES = 10
-_MAX_TEXT = 300
 
 # Sends a command, and returns the reply that comes within so many seconds or raises `BotError`.
 Ask = Callable[[dict[str, Any], float], dict[str, Any]]
@@ -81,8 +82,12 @@ def supervise(
     except BotError as error:
         supervisor.report["problem"] = f"{run.notebook} {error.message}"
     try:
-        (folder / run.module).unlink(missing_ok=True)  # It may be a link.
-        (folder / run.module).write_text(supervisor.module(), encoding="utf-8")
+        # Through a link of its making, the notebook could have this process write anywhere.
+        file = Path(os.path.realpath(folder)) / run.module
+        if os.path.realpath(file.parent) != str(file.parent):
+            raise NotADirectoryError
+        file.unlink(missing_ok=True)
+        file.write_text(supervisor.module(), encoding="utf-8")
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError):
         supervisor.report["problem"] = f"{run.notebook} removed or locked its own folder"
     return supervisor.conclusion()
@@ -112,7 +117,7 @@ class _Supervisor:
         """Run the statements, and tell whether the process has lived through them."""
         run = self._run
         opened = ask({"open": run.notebook}, run.seconds)
-        cells, skipped = opened.get("cells"), ", ".join(map(repr, _texts(opened.get("skipped"))))
+        cells, skipped = opened.get("cells"), ", ".join(map(repr, texts_in(opened.get("skipped"))))
         if not isinstance(cells, list) or len(cells) > MAX_STATEMENTS:
             raise BotError("load", f"is too large: it may have {MAX_STATEMENTS:,} statements")
         self._ran, self._notes, self._count, stopped = {}, [], len(cells), None
@@ -128,7 +133,7 @@ class _Supervisor:
             if began - self._began > 2 * budget + STATEMENT_SECONDS:
                 raise BotError("time", f"needs far more than the {budget:g} s that it may take")
             seconds = min(run.seconds, max(budget - (began - self._began), _HURRIED_SECONDS))
-            where = f"In {run.notebook}, code cell {_text(cell)}"
+            where = f"In {run.notebook}, code cell {text_in(cell)}"
             slow = f"{where} was stopped after {seconds:.3g} s."
             try:
                 # The kernel stops a statement itself, unless that is stuck. It waits up to twice
@@ -143,8 +148,8 @@ class _Supervisor:
                 if reply.get("follows"):
                     undefined += 1
                 else:
-                    self._notes.append(f"{where}, {_text(reply['error']).rstrip('.')}.")
-                self.report["missing"] += _texts(reply.get("missing"))
+                    self._notes.append(f"{where}, {text_in(reply['error']).rstrip('.')}.")
+                self.report["missing"] += texts_in(reply.get("missing"))
                 stopped = None if reply.get("goes_on") else cell
             else:
                 self._ran[number] = time.monotonic() - began
@@ -158,17 +163,17 @@ class _Supervisor:
         run, report = self._run, self.report
         if run.holds_bot:
             reply = ask({"choose": run.module}, run.seconds)
-            report["main"] = _text(reply.get("main"))
-            report["other_files"] = _texts(reply.get("other_files"))
-            report["problem"] = _text(reply.get("problem", ""))
+            report["main"] = text_in(reply.get("main"))
+            report["other_files"] = texts_in(reply.get("other_files"))
+            report["problem"] = text_in(reply.get("problem", ""))
             if "name" in reply:
-                self._choice = [_text(reply["name"]), tuple(_texts(reply.get("passed_over")))]
+                self._choice = [text_in(reply["name"]), tuple(texts_in(reply.get("passed_over")))]
         if run.portable:
             self.why_replayed = "a bundle must run on another Python"
             return
         keep = run.keep if run.keep is None else [*run.keep, *self._choice[:1]]
         try:
-            self.why_replayed = _text(ask({"carry": keep}, run.seconds).get("error", ""))
+            self.why_replayed = text_in(ask({"carry": keep}, run.seconds).get("error", ""))
         except BotError as error:
             self.why_replayed = f"storing it {error.message}"
 
@@ -176,7 +181,7 @@ class _Supervisor:
         """See that what was stored opens in a new process."""
         try:
             reply = ask({"restore": self._run.notebook}, self._run.seconds)
-            self.why_replayed = _text(reply.get("error", ""))
+            self.why_replayed = text_in(reply.get("error", ""))
         except BotError as error:
             self.why_replayed = f"restoring it {error.message}"
 
@@ -207,15 +212,6 @@ class _Supervisor:
         report["failed"] = [number for number in range(self._count) if number not in self._ran]
         report["seconds"] = time.monotonic() - self._began
         return report
-
-
-def _text(value: object) -> str:
-    """Return a part of a reply, which comes from the same process as the student's code."""
-    return str(value)[:_MAX_TEXT].encode(errors="backslashreplace").decode()
-
-
-def _texts(value: object) -> list[str]:
-    return list(map(_text, value[:20])) if isinstance(value, list) else []
 
 
 def files_after_run(folder: Path, store: FileStore) -> dict[str, Path]:

@@ -83,7 +83,7 @@ def read_runnable(
     With `portable`, the result runs on any Python, and so carries nothing over from that run.
     """
     path.stat()
-    found = read_submission(Path(os.path.abspath(path)), store, out=out)
+    found = read_submission(Path(os.path.abspath(path)), store, private=[out] if out else [])
     if not found.problem and suffix(found.main) == NOTEBOOK:
         run_notebook_here(found, store, portable)
     if found.problem:

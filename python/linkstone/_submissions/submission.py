@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -102,18 +102,20 @@ class Submission:
 
 
 def read_submission(
-    path: Path, store: FileStore, *, whole: bool = False, out: Path | None = None
+    path: Path, store: FileStore, *, whole: bool = False, private: Collection[Path] = ()
 ) -> Submission:
     """Read a folder, an archive, or a file or notebook with what it uses of its neighbours.
 
-    With `whole`, an adapter will read it, and a file comes alone. The results in `out` are no part.
+    With `whole`, an adapter will read it, and a file comes alone. What is `private` is no part.
     """
-    item = item_at(path, out, links=True)
+    item = item_at(path, private, links=True)
     if item.is_folder:
         return submission_of(inside(item), store, owner=item.name, whole=whole)
     if whole or suffix(item.name) in (*ARCHIVES, *DOCUMENTS, ".rar", ".7z"):
         return submission_of(item.members(), store, owner=stem(item.name), whole=whole)
-    beside = [other for other in items_in(path.parent, out, links=True) if other.name != item.name]
+    beside = [
+        other for other in items_in(path.parent, private, links=True) if other.name != item.name
+    ]
     used = [member for other in Neighbours(beside).of(item) for member in other.members()]
     return submission_of([*item.members(), *used], store, main=item.name)
 

@@ -33,6 +33,7 @@ class Child(Generic[T]):
     Threads read its pipes, because Windows cannot wait on one with a time limit.
 
     Args:
+        descriptors: Further ones that it inherits, on POSIX.
         on_errors: Reads its standard error, which otherwise is ours.
         on_message: Takes each message in place of `receive`, and then `None` at the end.
         own_session: Keeps Ctrl-C from it, where that would look like the fault of a bot.
@@ -45,6 +46,7 @@ class Child(Generic[T]):
         *,
         cwd: str | Path | None = None,
         env: Mapping[str, str] | None = None,
+        descriptors: Sequence[int] = (),
         on_errors: Callable[[IO[bytes]], object] | None = None,
         on_message: Callable[[T | None], object] | None = None,
         own_session: bool = True,
@@ -59,6 +61,7 @@ class Child(Generic[T]):
             stderr=subprocess.PIPE if on_errors else None,
             cwd=cwd,
             env=env,
+            pass_fds=descriptors,
             start_new_session=own_session,
             creationflags=flags,
         )
@@ -79,6 +82,11 @@ class Child(Generic[T]):
         with suppress(OSError, ValueError):
             self._input.write(data)
             self._input.flush()
+
+    def never_wait_to_send(self) -> None:
+        """From now on, drop what it leaves unread until its pipe is full. Windows cannot."""
+        if sys.platform != "win32":
+            os.set_blocking(self._input.fileno(), False)
 
     def receive(self, timeout: float | None = None) -> T | None:
         """Return its next message, or `None` at their end, or raise `TimeoutError`."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .._arena.arena import Arena, round_of
-from .._arena.jobs import lacks_package
+from .._arena.jobs import may_be_mended
 from .._arena.pool import Runner
 from .._formats.tournament_log import GameKey
 from .._records.record import Record
@@ -135,4 +135,4 @@ class Director:
 
 def _deserves_another_try(record: Record[Any]) -> bool:
     forfeit = record.info.get("forfeit")
-    return bool(forfeit and (forfeit["kind"] == "load" or lacks_package(forfeit)))
+    return bool(forfeit and (forfeit["kind"] == "load" or may_be_mended(forfeit)))

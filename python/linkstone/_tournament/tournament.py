@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from .._arena.arena import Arena
+from .._arena.confinement import Confinement
 from .._arena.options import OUTPUT_BYTES, ArenaOptions, secret_seed
 from .._arena.pool import open_runner
 from .._bots.sources import Bots, BotSource, is_built_in, name_bots
@@ -53,6 +54,8 @@ def tournament(
     memory_mb: SupportsIndex | None = ArenaOptions.memory_mb,
     startup_seconds: float = ArenaOptions.startup_seconds,
     output_bytes: SupportsIndex = OUTPUT_BYTES,
+    sandbox: bool = True,
+    share: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
 ) -> Results:
     """Play `games` games between every two bots, and return their `Results`.
 
@@ -66,7 +69,10 @@ def tournament(
     Each bot starts each game in a new process. It has `startup_seconds` to load, `seconds` for a
     move and `memory_mb` to use, and the last `output_bytes` that it prints are kept. A bot that
     breaks a limit, raises or moves illegally forfeits that game, and the record's
-    `info["forfeit"]` says why. This contains accidents: it is no sandbox for hostile code.
+    `info["forfeit"]` says why.
+
+    A bot that is made of files runs in a sandbox, and reads only its own files and the paths in
+    `share`. A class is refused on a machine that has none, unless you give `sandbox=False`.
 
     With `rounds` it is a Swiss tournament, in which a bot meets one opponent in each round.
     `anonymous` leaves the students' names and code out of the report.
@@ -115,12 +121,16 @@ def tournament(
         )
     if not isinstance(anonymous, bool | None):
         raise InputTypeError(f"anonymous must be True or False, not {anonymous!r}")
-    arena = Arena(start, limits, opening_plies, seed, adapter, openings, folder)
-    named, extra, skipped = _gather(arena, bots, yardsticks, folder, layout)
+    confinement = Confinement(sandbox, share)
+    if isinstance(bots, str | os.PathLike):
+        confinement.keep_private(bots)
+    arena = Arena(start, limits, opening_plies, seed, adapter, openings, folder, confinement)
+    named, extra, skipped = _gather(arena, bots, yardsticks, layout)
     if rounds is None:
         count_games(len(named) + len(extra), 2, games)
     else:
         rounds = checked_rounds(rounds, len(named) + len(extra), games)
+    arena.withhold(extra.values())
     arena.enter(named)
     arena.enter(extra, as_yardsticks=True)
     rules = {
@@ -152,6 +162,7 @@ def tournament(
         open_runner(workers, executor, arena.store) as run,
     ):
         anonymous = bool(folder and is_anonymous(folder, anonymous, log.players()))
+        arena.prove_sandbox(run, is_required=is_of_class)
         arena.run_notebooks(run)
         director = Director(arena, log, run)
         if rounds is None:
@@ -167,7 +178,6 @@ def _gather(
     arena: Arena,
     bots: Bots | str | os.PathLike[str],
     yardsticks: Bots,
-    out: Path | None,
     layout: str | None,
 ) -> tuple[dict[str, BotSource | Submission], dict[str, BotSource], dict[str, str]]:
     """Return the bots and the yardsticks by name, and why anything else does not play."""
@@ -181,7 +191,8 @@ def _gather(
                 f"{bots} is no folder: give a class's folder or zip, or at least 2 bots"
             )
         whole = bool(arena.adapter)
-        found = read_class(bots, arena.store, layout, whole=whole, taken=extra, out=out)
+        private = arena.confinement.private
+        found = read_class(bots, arena.store, layout, whole=whole, taken=extra, private=private)
         skipped = found.skipped
         for line in found.account():
             tell(line)

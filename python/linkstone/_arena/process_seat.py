@@ -7,14 +7,12 @@ import json
 import math
 import os
 import pickle
-import select
 import signal
 import sys
 import time
-import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import IO, Any
+from typing import Any
 
 import psutil
 
@@ -26,17 +24,22 @@ from .._bots.sources import is_level
 from .._bots.stopwatch import Stopwatch, out_of_time
 from .._errors import LinkstoneError
 from .._games.move_codes import decode_move, encode_moves
-from .._system import processes
-from .._system.child import CHUNK_BYTES, Child, chunks
+from .._submissions.replies import text_in, texts_in
 from . import player
 from .jobs import ENGINE_PARTS, AdapterFault, Verdict
-from .player import Setup
+from .sandbox import bounds
+from .sandbox.policy import with_refusal
+from .seat_setup import Setup
 
 _OVERTIME_STEP_SECONDS = 0.005
 _INSPECTION_SECONDS = 0.05
 # Finding a process's children means reading the whole process table, which may be long.
 _CENSUS_SECONDS = 0.5
 _CENSUS_SHARE = 0.01
+# Counting a bot's files and processes is done less often where it is slow.
+_BOUNDS_SECONDS = 0.25
+_BOUNDS_SHARE = 0.05
+_CONFINING_SECONDS = 60.0
 _LAST_WORDS_SECONDS = 0.25
 _LAST_HOOK_SECONDS = 1.0  # Under a clock with no free time.
 _LEVEL_LIMIT = Limit(600.0)  # A level does a fixed amount of work, whatever the game's limit.
@@ -48,6 +51,10 @@ class AllowanceError(LinkstoneError):
     """A bot has spent all the time that is left of its total."""
 
 
+class NotConfinedError(OSError):
+    """A process could not enter the sandbox, and has run nothing of the bot."""
+
+
 class ProcessSeat(Seat, abc.ABC):
     """One bot in one game. `keep_going` is called now and then, and may raise to end a wait."""
 
@@ -57,7 +64,7 @@ class ProcessSeat(Seat, abc.ABC):
     def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
         super().__init__("")  # A host knows no names.
         self._limits, self._keep_going = setup.limits, keep_going
-        self._forbid, self._used_folder = setup.entry.forbid, setup.used_folder
+        self._forbid, self._means, self._folders = setup.entry.forbid, setup.means, setup.folders
         self._is_level = not setup.entry.program.files and is_level(setup.entry.program.source)
         self._has_loaded = False
         self._allowance = setup.entry.allowance
@@ -70,6 +77,16 @@ class ProcessSeat(Seat, abc.ABC):
         self._children: list[psutil.Process] = []
         now = time.monotonic()
         self._next_inspection, self._next_census = now + _INSPECTION_SECONDS, now + _CENSUS_SECONDS
+        self._next_bounds = now
+
+    def _begin(self, pid: int, setup: Setup, channel: tuple[int, int] | None) -> None:
+        """Take charge of the process that has been started."""
+        self._pid = pid
+        if setup.means and channel:
+            os.close(channel[1])
+            setup.means.attend(pid, setup.folders, channel[0])
+        with suppress(OSError):  # If it has ended, the wait finds out how.
+            self._write(pickle.dumps(setup))
 
     @abc.abstractmethod
     def _write(self, line: bytes) -> None:
@@ -84,8 +101,14 @@ class ProcessSeat(Seat, abc.ABC):
         """Return how the process ended, negative for a signal, or `None` while it lives."""
 
     @abc.abstractmethod
-    def close(self) -> None:
+    def _end(self) -> None:
         """End the process and its children."""
+
+    def close(self) -> None:
+        """End the bot, and remove what it has left outside its folders."""
+        self._end()
+        if self._means:
+            self._means.clear_up(self._pid)
 
     def output(self) -> str:
         """Return the end of what the bot has printed."""
@@ -97,17 +120,27 @@ class ProcessSeat(Seat, abc.ABC):
         """Have the bot load, within its time for that."""
         with suppress(OSError):
             self._write(b"\n")
+        if self._means:
+            self._require_confined()
         seconds, began = self._startup_seconds, time.monotonic()
         reply = self._next_reply(Limit(seconds), f"took more than {seconds:g} s to load")
         self._start, self._moves, self._told, self._has_loaded = start, moves, 0, True
         self.remembers = reply.get("remembers") is True
-        if isinstance(played := reply.get("played"), list):
-            self.played = [str(name)[:100] for name in played[:20]]
+        self.played = texts_in(reply.get("played"))
         if isinstance(loading := reply.get("seconds"), float):  # Starting Python is not its doing.
             self.spent = min(time.monotonic() - began, max(0.0, loading))
         if sys.platform == "win32":
             self._count_children()  # The process that was started may be only Python's launcher.
         self._pause()
+
+    def _require_confined(self) -> None:
+        """Read the first reply, which alone comes before any of the bot's code can forge it."""
+        try:
+            reply = self._wait_for_reply(Limit(_CONFINING_SECONDS), "did not start", math.inf)
+        except BotError as error:
+            reply = {"failure": f"its process {error.message}: {self.output().strip()[-200:]}"}
+        if "failure" in reply:
+            raise NotConfinedError(reply["failure"])
 
     def choose(self, state: Any, limit: Limit) -> Any:
         """Return the bot's move, which its own process has checked but cannot vouch for."""
@@ -134,7 +167,9 @@ class ProcessSeat(Seat, abc.ABC):
         self.new_game(None, ())
         seconds = self._limits.seconds
         reply = self._ask({}, Limit(seconds), f"took more than {seconds:g} s for the check")
-        return Verdict(passed=reply.get("passed") is True, text=str(reply.get("text")))
+        text = text_in(reply.get("text"), player.MAX_VERDICT_LENGTH)
+        text = with_refusal(text) if self._means else text
+        return Verdict(passed=reply.get("passed") is True, text=text)
 
     def request(self, command: dict[str, Any], seconds: float) -> dict[str, Any]:
         """Pass a command to a process that was started for a notebook, and return its reply."""
@@ -174,13 +209,14 @@ class ProcessSeat(Seat, abc.ABC):
             reply = self._wait_for_reply(limit, overrun, cut_at)
         except BotError as error:
             self._raise_if_forbidden(error.traceback)
+            self._require_within_bounds(error.traceback)  # The kernel may have stopped it first.
             raise
         self._raise_if_forbidden("")  # It may have caught the engine's refusal.
         return reply
 
     def _raise_if_forbidden(self, traceback: str) -> None:
         for word in self._forbid:
-            if (self._used_folder / word).exists():
+            if os.path.lexists(self._folders.used / word):
                 self.adapter_fault = None
                 message = f'used linkstone\'s "{word}", which are forbidden: {ENGINE_PARTS[word]}'
                 if not self._has_loaded:
@@ -224,11 +260,13 @@ class ProcessSeat(Seat, abc.ABC):
             reply = None
         if not isinstance(reply, dict):
             raise BotError("move", "wrote into the referee's pipe")
-        if str(reply.get("fault")) in CAUSES:
-            if isinstance(place := reply.get("place"), str):
+        if (kind := text_in(reply.get("fault"))) in CAUSES:
+            if place := text_in(reply.get("place")):
                 is_explained = reply.get("is_explained") is True
-                self.adapter_fault = AdapterFault(place=place[:200], is_explained=is_explained)
-            raise BotError(reply["fault"], str(reply.get("message")), str(reply.get("traceback")))
+                self.adapter_fault = AdapterFault(place=place, is_explained=is_explained)
+            message = text_in(reply.get("message"), player.MAX_MESSAGE_LENGTH)
+            traceback = text_in(reply.get("traceback"), player.MAX_TRACEBACK_LENGTH)
+            raise BotError(kind, with_refusal(message) if self._means else message, traceback)
         return reply
 
     def _keep_output(self, data: bytes) -> None:
@@ -245,13 +283,32 @@ class ProcessSeat(Seat, abc.ABC):
             self._count_children()
             cost = time.thread_time() - began
             self._next_census = now + max(_CENSUS_SECONDS, cost / _CENSUS_SHARE)
+        if now >= self._next_bounds:
+            began = time.thread_time()
+            self._require_within_bounds()
+            cost = time.thread_time() - began
+            self._next_bounds = now + min(_BOUNDS_SECONDS, cost / _BOUNDS_SHARE)
         if self._limits.memory_mb and self._memory() > self._limits.memory_mb << 20:
             raise BotError("memory", player.too_much_memory(self._limits))
 
+    def _require_within_bounds(self, traceback: str = "") -> None:
+        if not self._means:
+            return
+        members, folders = bounds.group_members(self._pid), self._folders
+        self._note_children(member for member in members if member.pid != self._pid)
+        paths = [*folders.writable, folders.shared_memory, *self._means.strays(self._pid)]
+        try:
+            bounds.require_within_bounds({*members, *self._children}, paths)
+        except BotError as error:
+            self.adapter_fault, error.traceback = None, traceback
+            raise
+
     def _count_children(self) -> None:
         with suppress(psutil.Error):
-            found = psutil.Process(self._pid).children(recursive=True)
-            self._children = [*{*found, *filter(psutil.Process.is_running, self._children)}]
+            self._note_children(psutil.Process(self._pid).children(recursive=True))
+
+    def _note_children(self, found: Iterable[psutil.Process]) -> None:
+        self._children = [*{*found, *filter(psutil.Process.is_running, self._children)}]
 
     def _pids(self) -> list[int]:
         return [self._pid, *(child.pid for child in self._children)]
@@ -284,122 +341,5 @@ class ProcessSeat(Seat, abc.ABC):
             while (left := deadline - time.monotonic()) > 0:
                 self._read(left)
                 if (reply := self._take_reply()) is not None:
-                    return str(reply.get("stack", ""))
+                    return text_in(reply.get("stack"), player.MAX_TRACEBACK_LENGTH)
         return ""
-
-
-class SpawnedSeat(ProcessSeat):
-    """A bot in a newly started Python."""
-
-    def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
-        setup_file = setup.folder.with_suffix(".pickle")
-        setup_file.write_bytes(pickle.dumps(setup))
-        super().__init__(setup, keep_going)
-        # It stays in the host's session, so that it can be found if the host crashes.
-        self._child = Child(
-            processes.python_command("_arena.player", setup_file.name),
-            chunks,
-            cwd=setup.folder.parent,
-            on_errors=self._listen,
-            own_session=False,
-        )
-        self._pid = self._child.pid
-
-    def _listen(self, pipe: IO[bytes]) -> None:
-        for data in chunks(pipe):
-            self._keep_output(data)
-
-    def _write(self, line: bytes) -> None:
-        self._child.send(line)
-
-    def _read(self, timeout: float) -> None:
-        with suppress(TimeoutError):
-            self._replies += self._child.receive(timeout) or b""
-
-    def _exit_code(self) -> int | None:
-        return self._child.exit_code()
-
-    def close(self) -> None:
-        """End the process, its group, and every descendant that has been seen."""
-        for child in self._children:
-            with suppress(psutil.Error):
-                child.kill()
-        self._child.end()
-
-
-if sys.platform == "linux":
-    _MAX_HOST_DESCRIPTORS = 64
-
-    class ForkedSeat(ProcessSeat):
-        """A bot in a copy of the host, which has one thread and has done the slow imports."""
-
-        def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
-            their_input, self._commands = os.pipe()
-            self._reply_pipe, their_replies = os.pipe()
-            self._output_pipe, their_output = os.pipe()
-            theirs = their_input, their_replies, their_output
-            pid = os.fork()
-            if pid == 0:
-                self._become_bot(setup, theirs)
-            os.setpgid(pid, pid)
-            for descriptor in theirs:
-                os.close(descriptor)
-            super().__init__(setup, keep_going)
-            self._pid = pid
-            self._pipes = select.poll()
-            self._pipes.register(self._reply_pipe, select.POLLIN)
-            self._pipes.register(self._output_pipe, select.POLLIN)
-
-        @staticmethod
-        def _become_bot(setup: Setup, standard_streams: tuple[int, ...]) -> None:
-            try:
-                os.setpgid(0, 0)
-                processes.end_with_parent()
-                signal.signal(signal.SIGTERM, signal.SIG_DFL)
-                for number, descriptor in enumerate(standard_streams):
-                    os.dup2(descriptor, number)
-                os.closerange(len(standard_streams), _MAX_HOST_DESCRIPTORS)
-                player.serve(setup)
-            except BaseException:
-                traceback.print_exc()
-            finally:
-                os._exit(1)  # Never return into the host's code.
-
-        def _write(self, line: bytes) -> None:
-            os.write(self._commands, line)
-
-        def _read(self, timeout: float) -> None:
-            for pipe, _ in self._pipes.poll(timeout * 1000):
-                data = os.read(pipe, CHUNK_BYTES)
-                if not data:
-                    self._pipes.unregister(pipe)
-                elif pipe == self._reply_pipe:
-                    self._replies += data
-                else:
-                    self._keep_output(data)
-
-        def _exit_code(self) -> int | None:
-            # Left unreaped, its number cannot pass to a stranger whom `close` would then kill.
-            ended = os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            if ended is None:
-                return None
-            return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
-
-        def close(self) -> None:
-            """End the process and its group. `end_orphans` finds those who left the group."""
-            self._signal_group(signal.SIGKILL)
-            os.kill(self._pid, signal.SIGKILL)
-            os.waitpid(self._pid, 0)
-            self._read(0)
-            for descriptor in (self._commands, self._reply_pipe, self._output_pipe):
-                os.close(descriptor)
-
-    def end_orphans() -> None:
-        """Kill and reap all that bots have left behind, which `adopt_orphans` made ours."""
-        with suppress(ChildProcessError):  # Raised once there is no child at all.
-            while True:
-                if os.waitpid(-1, os.WNOHANG)[0]:
-                    continue
-                for orphan in psutil.Process().children(recursive=True):
-                    with suppress(psutil.Error):
-                        orphan.kill()
