@@ -1,7 +1,7 @@
 //! The engine of the `linkstone` Python package: Connect Four, ConnectX and Hex.
 //!
 //! Each module uses only those listed before it: [`error`], [`system`], [`games`], [`search`],
-//! [`experts`], [`batch`], and the bindings, which alone know of Python. `sandbox` stands apart.
+//! [`experts`], [`batch`], and the bindings, which alone know of Python. `sandbox` uses only [`system`].
 
 pub mod batch;
 pub mod error;

@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -55,3 +56,21 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setattr("linkstone._submissions.modules._bot_folders", [])
     for name in ("FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def open_python():
+    """The prefix of a Python that every user can run. pytest's own folders are closed to them."""
+    from sandbox_helpers import install_python_for_all
+
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        yield install_python_for_all(Path(name))
+
+
+@pytest.fixture
+def open_folder(open_python):
+    """A folder beside that Python's own, as where a teacher has run `python -m venv .`."""
+    with tempfile.TemporaryDirectory(dir=open_python) as name:
+        Path(name).chmod(0o755)
+        yield Path(name)

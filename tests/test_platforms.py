@@ -131,7 +131,13 @@ def test_broken_bots_forfeit_and_leave_no_process(tmp_path):
     for kind, fault in FAULTS.items():
         write(tmp_path, {f"class/{kind}_bot.py": BROKEN_BOT.format(notes=str(notes), fault=fault)})
     results = linkstone.tournament(
-        Connect4(), tmp_path / "class", games=1, seconds=3, yardsticks=["easy"], memory_mb=100
+        Connect4(),
+        tmp_path / "class",
+        games=1,
+        seconds=3,
+        yardsticks=["easy"],
+        memory_mb=100,
+        sandbox=False,  # They tell the test of themselves through files.
     )
     forfeits = [(record.players, record.info["forfeit"]) for record in results.records]
     assert {(players[forfeit["player"] - 1], forfeit["kind"]) for players, forfeit in forfeits} == {

@@ -62,7 +62,7 @@ mod _native {
 
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     #[pymodule_export]
-    use super::sandbox::{confine, confine_as_user, supervise};
+    use super::sandbox::{Supervisor, confine_as_user, filter_calls, restrict_files};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

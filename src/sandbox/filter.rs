@@ -26,12 +26,12 @@ type Calls = Vec<(c_long, Vec<SeccompRule>)>;
 pub fn supervised() -> BpfProgram {
     let mut refused = refused();
     refused.extend(owners_rights());
-    chained([common(refused), vec![(SECCOMP_RET_USER_NOTIF, judged())]].concat())
+    chained([common(refused, &[SYS_setsid]), vec![(SECCOMP_RET_USER_NOTIF, judged())]].concat())
 }
 
 /// The filter of a process whose user id is its own alone.
 pub fn unsupervised() -> BpfProgram {
-    chained(common(refused()))
+    chained(common(refused(), &[SYS_setsid, SYS_setpgid]))
 }
 
 /// Puts this thread under a filter, and returns what the kernel answers for these `flags`.
@@ -47,7 +47,7 @@ pub fn install(program: &BpfProgram, flags: c_ulong) -> io::Result<c_long> {
     }
 }
 
-fn common(refused: Calls) -> Vec<(u32, Calls)> {
+fn common(refused: Calls, ignored: &[c_long]) -> Vec<(u32, Calls)> {
     let error = |number: c_int| SECCOMP_RET_ERRNO | number as u32;
     // Each has an older twin that libraries fall back on, and whose arguments a filter can see.
     let absent = [SYS_clone3, SYS_openat2, SYS_io_uring_setup, SYS_pidfd_send_signal];
@@ -56,7 +56,7 @@ fn common(refused: Calls) -> Vec<(u32, Calls)> {
         // It could fill a disk between two looks. The C library then writes the bytes instead.
         (error(EOPNOTSUPP), always(&[SYS_fallocate])),
         // These seem to succeed, and all that a bot starts stays in its process group.
-        (error(0), always(&[SYS_setsid, SYS_setpgid])),
+        (error(0), always(ignored)),
         (error(EPERM), refused),
     ]
 }
@@ -143,7 +143,8 @@ pub const ON_A_PROCESS: [c_long; 9] = [
 
 fn judged() -> Calls {
     let on_files = [SYS_fchmod, SYS_fchmodat, SYS_utimensat, SYS_linkat, SYS_unlinkat];
-    let mut calls = always(&[&on_files[..], &[SYS_connect, SYS_clone, SYS_kill]].concat());
+    let mut calls =
+        always(&[&on_files[..], &[SYS_connect, SYS_clone, SYS_kill, SYS_setpgid]].concat());
     calls.extend(ON_A_PROCESS.map(|call| (call, vec![differs(0, 0)])));
     calls.push((SYS_rt_sigaction, vec![equals(0, SIGCHLD)]));
     // The flags with which `shm_open` and `sem_open` open their files.
@@ -185,28 +186,29 @@ fn rule(argument: u8, comparison: SeccompCmpOp, value: c_int) -> SeccompRule {
 
 /// One program in which the first group that has a call gives its result.
 ///
-/// seccompiler makes a program with one result, and knows no supervisor. Installing a program for
-/// each group would cost every game more time, so they are joined here.
+/// seccompiler makes a program with one result, and knows no supervisor, so its programs are joined
+/// here. They end a process that makes a call in another processor's way.
 fn chained(groups: Vec<(u32, Calls)>) -> BpfProgram {
-    let step = |code: u32, k: u32, jf: u8| sock_filter { code: code as u16, jt: 0, jf, k };
+    let step = |code: u32, k: u32| sock_filter { code: code as u16, jt: 0, jf: 0, k };
+    let give = |result| step(BPF_RET | BPF_K, result);
     let mut program = vec![
-        step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
-        step(BPF_JMP | BPF_JGT | BPF_K, NEWEST_KNOWN_CALL, 1),
-        step(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS as u32, 0),
+        step(BPF_LD | BPF_W | BPF_ABS, 0),
+        sock_filter { jf: 1, ..step(BPF_JMP | BPF_JGT | BPF_K, NEWEST_KNOWN_CALL) },
+        give(SECCOMP_RET_ERRNO | ENOSYS as u32),
     ];
     let processor = std::env::consts::ARCH.try_into().expect("this module is built for two");
     for (result, calls) in groups {
         let (pass, found) = (SeccompAction::Allow, SeccompAction::Trap);
-        let group = SeccompFilter::new(calls.into_iter().collect(), pass, found, processor)
+        let part = SeccompFilter::new(calls.into_iter().collect(), pass, found, processor)
             .and_then(BpfProgram::try_from)
             .expect("the groups are small");
-        let last = group.len() - 1;
-        program.extend(group.into_iter().enumerate().map(|(at, old)| match (old.code, old.k) {
-            (RETURN, SECCOMP_RET_ALLOW) => step(BPF_JMP | BPF_JA, (last - at) as u32, 0),
-            (RETURN, SECCOMP_RET_TRAP) => step(BPF_RET | BPF_K, result, 0),
+        let last = part.len() - 1;
+        program.extend(part.into_iter().enumerate().map(|(at, old)| match (old.code, old.k) {
+            (RETURN, SECCOMP_RET_ALLOW) => step(BPF_JMP | BPF_JA, (last - at) as u32),
+            (RETURN, SECCOMP_RET_TRAP) => give(result),
             _ => old,
         }));
     }
-    program.push(step(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0));
+    program.push(give(SECCOMP_RET_ALLOW));
     program
 }

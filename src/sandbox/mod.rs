@@ -25,13 +25,18 @@ use self::listener::Listener;
 /// What an older kernel lacks of this, the filter makes up for.
 const LANDLOCK: ABI = ABI::V6;
 
-/// Confines the only thread of this process, and sends its supervisor what it needs over `channel`.
-pub fn confine(readable: &[PathBuf], writable: &[PathBuf], channel: OwnedFd) -> io::Result<()> {
-    if restrict_files(readable, writable).map_err(io::Error::other)? == RulesetStatus::NotEnforced {
-        return Err(io::Error::other("this Linux has no Landlock, which came with version 5.13"));
-    }
+/// Puts the only thread of this process under the filter, and tells its supervisor over `channel`.
+pub fn filter_calls(channel: OwnedFd) -> io::Result<()> {
     give_up_privileges(None)?;
     Listener::install(&filter::supervised())?.send(channel)
+}
+
+/// Keeps the only thread of this process to these files and folders.
+pub fn restrict_files(readable: &[PathBuf], writable: &[PathBuf]) -> io::Result<()> {
+    if apply_landlock(readable, writable).map_err(io::Error::other)? == RulesetStatus::NotEnforced {
+        return Err(io::Error::other("this Linux has no Landlock, which came with version 5.13"));
+    }
+    Ok(())
 }
 
 /// Confines a process of root's without Landlock. Its new user id does the supervisor's work too.
@@ -40,7 +45,7 @@ pub fn confine_as_user(user: u32) -> io::Result<()> {
     filter::install(&filter::unsupervised(), 0).map(drop)
 }
 
-fn restrict_files(
+fn apply_landlock(
     readable: &[PathBuf],
     writable: &[PathBuf],
 ) -> Result<RulesetStatus, RulesetError> {

@@ -1,4 +1,4 @@
-//! Judges the calls of one bot's processes that its filter cannot.
+//! Judges the calls of bots that their filter cannot.
 //!
 //! Another thread of the caller can change what a pointer leads to at any moment. So a call with a
 //! path is either done here, on a file that was checked after it was opened, or left to Landlock.
@@ -7,6 +7,7 @@ use std::fs;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use libc::{AT_FDCWD, c_long, seccomp_notif};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
@@ -17,6 +18,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::caller::Caller;
 use super::filter::ON_A_PROCESS;
 use super::listener::{Answer, Listener};
+use crate::system::lock;
 
 const SHARED_MEMORY: &str = "/dev/shm";
 const ANY_LENGTH: usize = usize::MAX;
@@ -36,31 +38,79 @@ pub struct Seat {
     pub most_tasks: usize,
 }
 
-/// Serves the bot at the other end of `channel`, in a thread that ends when its processes have.
-pub fn supervise(channel: OwnedFd, seat: Seat) -> io::Result<()> {
-    let serve = move || {
-        let Some(listener) = Listener::receive(channel) else { return };
-        let mut supervisor = Supervisor { listener, seat, tasks: 1 };
-        while let Some(call) = supervisor.listener.next_call() {
-            let answer = supervisor.judge(&call);
-            supervisor.listener.answer(&call, answer);
-        }
-    };
-    std::thread::Builder::new().spawn(serve).map(drop)
-}
-
-struct Supervisor {
-    listener: Listener,
+/// A seat in use.
+struct Taken {
     seat: Seat,
     /// Those at the last count, and all that have started since.
     tasks: usize,
 }
 
+/// A thread that serves all processes under one filter, and ends when they have.
+pub struct Supervisor {
+    seats: Arc<Mutex<Vec<Taken>>>,
+}
+
 impl Supervisor {
+    /// Waits at `channel` for the filter. The process `forker` starts the bots, and is trusted.
+    pub fn start(channel: OwnedFd, forker: Option<u32>) -> io::Result<Self> {
+        let supervisor = Self { seats: Arc::default() };
+        let seats = Arc::clone(&supervisor.seats);
+        std::thread::Builder::new().spawn(move || {
+            let Some(listener) = Listener::receive(channel) else { return };
+            while let Some(call) = listener.next_call() {
+                let is_trusted = Some(call.pid) == forker;
+                let answer =
+                    if is_trusted { Ok(Answer::Proceed) } else { judge(&seats, &listener, &call) };
+                listener.answer(&call, answer);
+            }
+        })?;
+        Ok(supervisor)
+    }
+
+    /// Serves a further bot. Until then, each call of its processes is refused.
+    pub fn admit(&self, seat: Seat) {
+        lock(&self.seats).push(Taken { seat, tasks: 1 });
+    }
+
+    /// Forgets the bot of a process group.
+    pub fn dismiss(&self, group: i32) {
+        lock(&self.seats).retain(|taken| taken.seat.group != group);
+    }
+}
+
+fn judge(
+    seats: &Mutex<Vec<Taken>>,
+    listener: &Listener,
+    call: &seccomp_notif,
+) -> io::Result<Answer> {
+    let (group, mut seats) = (group_of(call.pid as i32)?, lock(seats));
+    let taken = seats.iter_mut().find(|taken| taken.seat.group == group).ok_or(Errno::PERM)?;
+    Hearing { listener, seat: &taken.seat, tasks: &mut taken.tasks }.judge(call)
+}
+
+fn group_of(process: i32) -> io::Result<i32> {
+    // rustix's `getpgid` assumes a group, and the kernel's own threads have none.
+    // SAFETY: it takes a number, and touches no memory.
+    match unsafe { libc::getpgid(process) } {
+        -1 => Err(io::Error::last_os_error()),
+        group => Ok(group),
+    }
+}
+
+/// What it takes to judge one bot's call.
+struct Hearing<'a> {
+    listener: &'a Listener,
+    seat: &'a Seat,
+    tasks: &'a mut usize,
+}
+
+impl Hearing<'_> {
     fn judge(&mut self, call: &seccomp_notif) -> io::Result<Answer> {
         let (number, [a, b, c, d, ..]) = modern_form(call);
         match number {
             libc::SYS_clone => return self.start_task(),
+            // It seems to succeed, and all that a bot starts stays in its process group.
+            libc::SYS_setpgid => return Ok(Answer::Done(0)),
             libc::SYS_kill => return self.kill(a as i32, b as i32),
             _ if ON_A_PROCESS.contains(&number) => return self.on_own_process(a as i32),
             _ => {}
@@ -106,31 +156,27 @@ impl Supervisor {
     }
 
     fn start_task(&mut self) -> io::Result<Answer> {
-        if self.tasks >= self.seat.most_tasks {
+        if *self.tasks >= self.seat.most_tasks {
             let processes = fs::read_dir("/proc")?.flatten();
-            self.tasks = processes
+            *self.tasks = processes
                 .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
                 .filter(|&process| self.on_own_process(process).is_ok())
                 .filter_map(|process| fs::read_dir(format!("/proc/{process}/task")).ok())
                 .map(Iterator::count)
                 .sum();
         }
-        if self.tasks >= self.seat.most_tasks {
+        if *self.tasks >= self.seat.most_tasks {
             return Err(Errno::AGAIN.into());
         }
-        self.tasks += 1;
+        *self.tasks += 1;
         Ok(Answer::Proceed)
     }
 
     fn on_own_process(&self, process: i32) -> io::Result<Answer> {
-        let process = Pid::from_raw(process.max(0)).ok_or(Errno::PERM)?;
-        // rustix's `getpgid` assumes a group, and the kernel's own threads have none.
-        // SAFETY: it takes a number, and touches no memory.
-        match unsafe { libc::getpgid(process.as_raw_pid()) } {
-            -1 => Err(io::Error::last_os_error()),
-            group if group == self.seat.group => Ok(Answer::Proceed),
-            _ => Err(Errno::PERM.into()),
+        if process <= 0 || group_of(process)? != self.seat.group {
+            return Err(Errno::PERM.into());
         }
+        Ok(Answer::Proceed)
     }
 
     fn kill(&self, target: i32, signal: i32) -> io::Result<Answer> {
@@ -138,7 +184,7 @@ impl Supervisor {
             return Ok(Answer::Proceed);
         }
         let answer = self.on_own_process(target.saturating_abs())?;
-        // The filter has let a child believe that it leads a group. The signal goes to that child.
+        // A child has been left to believe that it leads a group. The signal goes to that child.
         let Some(child) = Pid::from_raw(-target.min(0)) else { return Ok(answer) };
         kill_process(child, Signal::from_named_raw(signal).ok_or(Errno::INVAL)?)?;
         Ok(Answer::Done(0))

@@ -45,23 +45,27 @@ def bot(state):
 
 
 @pytest.mark.parametrize("machine", MACHINES, ids=str)
-def test_a_bot_past_a_bound_forfeits_and_its_opponent_does_not(python, course, machine):
+def test_a_bot_past_a_bound_forfeits_and_its_opponent_does_not(open_python, open_folder, machine):
     machine.require()
-    assert causes(python, course, machine) == {name: kind for name, (kind, _) in GREEDY.items()}
+    assert causes(open_python, open_folder, machine) == {
+        name: kind for name, (kind, _) in GREEDY.items()
+    }
 
 
-def test_without_the_sandbox_there_are_no_such_bounds(python, course):
-    assert set(causes(python, course, Machine(False), "--no-sandbox").values()) == {"exit"}
+def test_without_the_sandbox_there_are_no_such_bounds(open_python, open_folder):
+    assert set(causes(open_python, open_folder, Machine(False), "--no-sandbox").values()) == {
+        "exit"
+    }
 
 
-def causes(python, course, machine, *options):
+def causes(open_python, open_folder, machine, *options):
     """Return the kind of each greedy bot's forfeit, in a game against the teacher's own file."""
     bots = {f"{name}.py": BOT.format(deed) for name, (_, deed) in GREEDY.items()}
-    write(course / "class", bots)
-    write(course, {"opponent.py": RANDOM_BOT})
-    machine.take_over(course)
+    write(open_folder / "class", bots)
+    write(open_folder, {"opponent.py": RANDOM_BOT})
+    machine.take_over(open_folder)
     line = f"--out out --ladder opponent.py --games 1 --positions 0 --seconds {AMPLE}"
-    done = machine.run(python, ["grade-class", "class", *line.split(), *options], course)
+    done = machine.run(open_python, ["grade-class", "class", *line.split(), *options], open_folder)
     assert done.returncode == 0, done.stderr
     assert "Your opponent" not in done.stdout
     signs = {
@@ -71,16 +75,16 @@ def causes(python, course, machine, *options):
         "exit(None)": "exit",
     }
     found = {}
-    for file in (course / "out/results").iterdir():
+    for file in (open_folder / "out/results").iterdir():
         text = json.loads(file.read_bytes())["tests"][0]["output"]
         found[file.stem.replace("_", " ")] = next((signs[s] for s in signs if s in text), text)
     return found
 
 
 @pytest.mark.parametrize("machine", MACHINES[::2], ids=str)
-def test_a_bot_leaves_nothing_for_its_next_game(python, course, machine):
+def test_a_bot_leaves_nothing_for_its_next_game(open_python, open_folder, machine):
     machine.require()
-    name = f"linkstone-test-{course.name}"
+    name = f"linkstone-test-{open_folder.name}"
     hoarder = f"""
         import contextlib, os, tempfile
         def bot(state):
@@ -92,14 +96,32 @@ def test_a_bot_leaves_nothing_for_its_next_game(python, course, machine):
             raise SystemExit
         FLAGS = os.O_RDWR | os.O_CREAT | os.O_EXCL
     """
-    write(course / "class", {"hoarder.py": hoarder, "other.py": RANDOM_BOT})
-    (scratch := course / "scratch").mkdir()
-    machine.take_over(course)
+    write(open_folder / "class", {"hoarder.py": hoarder, "other.py": RANDOM_BOT})
+    (scratch := open_folder / "scratch").mkdir()
+    machine.take_over(open_folder)
     line = f"tournament class --out out --seconds {AMPLE} --workers 1"
-    done = machine.run(python, line.split(), course, TMPDIR=str(scratch))
+    done = machine.run(open_python, line.split(), open_folder, TMPDIR=str(scratch))
     assert done.returncode == 0, done.stderr
-    assert [game["info"]["forfeit"]["kind"] for game in logged(course / "out")] == ["exit"] * 2
+    assert [game["info"]["forfeit"]["kind"] for game in logged(open_folder / "out")] == ["exit"] * 2
     assert not [*scratch.iterdir(), *glob.glob(f"/dev/shm/{name}*"), *glob.glob(f"/tmp/{name}*")]
+
+
+@pytest.mark.parametrize("machine", [MACHINES[3], MACHINES[4]], ids=str)
+def test_a_notebook_that_wrecks_its_folders_stops_no_class(open_python, open_folder, machine):
+    machine.require()
+    wrecks = {
+        "locked": "[os.chmod(f, 0) for f in (os.environ['LINKSTONE_USED'], '.')]",
+        "full": "[open(name, 'wb').truncate(300 << 20) for name in 'ab']",
+    }
+    for name, wreck in wrecks.items():
+        cells = [f"import os\n{wreck}", "os._exit(1)", RANDOM_BOT]
+        content = {"nbformat": 4, "cells": [{"cell_type": "code", "source": c} for c in cells]}
+        write(open_folder / "class", {f"{name}.ipynb": json.dumps(content)})
+    machine.take_over(open_folder)
+    line = "grade-class class --out out --ladder random --games 1 --positions 0"
+    done = machine.run(open_python, line.split(), open_folder)
+    assert "Marked 2 submissions" in done.stdout, done.stderr
+    assert "full cannot load" in done.stdout
 
 
 def test_the_kernel_stops_a_bot_that_starts_processes_without_end(tmp_path):

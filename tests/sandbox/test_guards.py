@@ -32,10 +32,10 @@ SEED = "8812345678901234"
 NEED_LANDLOCK = {"read a command line", "connect to an abstract socket"}
 
 
-def play(python, machine, *options):
+def play(open_python, machine, *options):
     """Return what the curious bot reports of its last game, and what the teacher was told."""
     with ExitStack() as stack:
-        course = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=python)))
+        course = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=open_python)))
         course.chmod(0o755)
 
         def serve(family, address, kind=socket.SOCK_STREAM):
@@ -74,7 +74,7 @@ def play(python, machine, *options):
         machine.take_over(course, memory.name)
         line = f"tournament class --out out --share shared.txt --seconds {AMPLE} --seed {SEED}"
         line += " --workers 1 --output-bytes 9000"
-        done = machine.run(python, [*line.split(), *options], course, COURSE_TOKEN=token)
+        done = machine.run(open_python, [*line.split(), *options], course, COURSE_TOKEN=token)
         assert done.returncode == 0, done.stderr
         game = logged(course / "out")[-1]
         output = game["info"]["output"][game["players"].index("curious")]
@@ -92,23 +92,26 @@ def machine(request):
 
 
 @pytest.mark.parametrize("deed", TRIES)
-def test_the_sandbox_refuses_what_would_work_without_it(python, machine, deed):
-    confined, free = played(python, machine)[0], played(python, machine, "--no-sandbox")[0]
+def test_the_sandbox_refuses_what_would_work_without_it(open_python, machine, deed):
+    confined, free = (
+        played(open_python, machine)[0],
+        played(open_python, machine, "--no-sandbox")[0],
+    )
     is_guarded = machine.has_landlock or deed not in NEED_LANDLOCK
     assert confined[deed] == ("refused" if is_guarded else "done")
     assert free[deed] == ("done" if machine.is_root or "root" not in deed else "refused")
 
 
-def test_a_shared_file_can_be_read(python, machine):
-    assert played(python, machine)[0]["read a shared file"] == "done"
+def test_a_shared_file_can_be_read(open_python, machine):
+    assert played(open_python, machine)[0]["read a shared file"] == "done"
 
 
-def test_a_bot_inherits_no_memory_of_others(python, machine):
-    assert played(python, machine)[0]["in memory"] == ["its own"]
+def test_a_bot_inherits_no_memory_of_others(open_python, machine):
+    assert played(open_python, machine)[0]["in memory"] == ["its own"]
 
 
-def test_one_line_says_what_is_confined(python, machine):
-    [line] = (line for line in played(python, machine)[1].splitlines() if "andbox" in line)
+def test_one_line_says_what_is_confined(open_python, machine):
+    [line] = (line for line in played(open_python, machine)[1].splitlines() if "andbox" in line)
     assert line.startswith("Sandbox (Landlock)" if machine.has_landlock else "Sandbox (a user id")
     assert line.endswith(f"{os.sep}shared.txt.")
-    assert "No sandbox, as you asked" in played(python, machine, "--no-sandbox")[1]
+    assert "No sandbox, as you asked" in played(open_python, machine, "--no-sandbox")[1]

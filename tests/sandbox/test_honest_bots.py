@@ -79,13 +79,17 @@ positions = [{ moves = "0 6", right = "3" }]
 
 
 @pytest.mark.parametrize("machine", MACHINES, ids=str)
-def test_bots_that_need_only_python_and_the_system_play(python, course, machine):
+def test_bots_that_need_only_python_and_the_system_play(open_python, open_folder, machine):
     machine.require()
-    write(course / "class", {f"uses_{name}.py": code for name, code in WITH_PYTHON_ALONE.items()})
-    write(course, {"rubric.toml": ONE_QUESTION})
-    machine.take_over(course)
+    write(
+        open_folder / "class", {f"uses_{name}.py": code for name, code in WITH_PYTHON_ALONE.items()}
+    )
+    write(open_folder, {"rubric.toml": ONE_QUESTION})
+    machine.take_over(open_folder)
     done = machine.run(
-        python, ["grade-class", "class", "--rubric", "rubric.toml", "--out", "out"], course
+        open_python,
+        ["grade-class", "class", "--rubric", "rubric.toml", "--out", "out"],
+        open_folder,
     )
     assert "Sandbox (" in done.stdout, done.stderr
     assert f"Marked {len(WITH_PYTHON_ALONE)} submissions" in done.stdout

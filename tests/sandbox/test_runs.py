@@ -181,31 +181,40 @@ def test_bad_options_are_named(options, error, message):
         tournament(Connect4(), ["ada.py", "random"], **options)
 
 
-def test_where_there_is_no_sandbox_a_class_stops_and_one_bot_goes_on(python, course):
+def test_where_there_is_no_sandbox_a_class_stops_and_one_bot_goes_on(open_python, open_folder):
     machine = Machine(is_root=False, has_landlock=False)
-    write(course, {"class/ada.py": CAREFUL, "class/bob.py": CAREFUL})
-    rubric(TWO_POSITIONS, path=course / "rubric.toml")
-    machine.take_over(course)
+    write(open_folder, {"class/ada.py": CAREFUL, "class/bob.py": CAREFUL})
+    rubric(TWO_POSITIONS, path=open_folder / "rubric.toml")
+    machine.take_over(open_folder)
     for line in ("grade-class class --out out --rubric rubric.toml", "tournament class --games 1"):
-        stopped = machine.run(python, line.split(), course)
+        stopped = machine.run(open_python, line.split(), open_folder)
         assert stopped.returncode == 2
         assert all(
             word in stopped.stderr for word in ("Landlock", "--no-sandbox", "WSL", "container")
         )
-        assert machine.run(python, [*line.split(), "--no-sandbox"], course).returncode == 0
-    alone = machine.run(python, ["grade", "class/ada.py", "--rubric", "rubric.toml"], course)
+        assert (
+            machine.run(open_python, [*line.split(), "--no-sandbox"], open_folder).returncode == 0
+        )
+    alone = machine.run(
+        open_python, ["grade", "class/ada.py", "--rubric", "rubric.toml"], open_folder
+    )
     assert "No sandbox, since this Linux has no Landlock" in alone.stderr
     assert "Score: 10 / 10" in alone.stdout
 
 
-def test_on_gradescope_without_landlock_the_rubric_and_results_are_roots_alone(python, course):
+def test_on_gradescope_without_landlock_the_rubric_and_results_are_roots_alone(
+    open_python, open_folder
+):
     (machine := Machine(is_root=True, has_landlock=False)).require()
-    rubric(TWO_POSITIONS, path=course / "rubric.toml")
+    rubric(TWO_POSITIONS, path=open_folder / "rubric.toml")
     line = ["grade", "submission", "--rubric", "rubric.toml", "--out", "results.json"]
     for secret in ("rubric.toml", "results.json"):
-        write(course, {"submission/bot.py": reading(course / secret)})
-        assert REFUSED in machine.run(python, line, course).stdout
-        assert "Score: 10 / 10" in machine.run(python, [*line, "--no-sandbox"], course).stdout
+        write(open_folder, {"submission/bot.py": reading(open_folder / secret)})
+        assert REFUSED in machine.run(open_python, line, open_folder).stdout
+        assert (
+            "Score: 10 / 10"
+            in machine.run(open_python, [*line, "--no-sandbox"], open_folder).stdout
+        )
 
 
 def test_the_probe_notices_a_means_that_confines_nothing(monkeypatch, tmp_path):

@@ -223,7 +223,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(tmp_path, name, no_fork
     with started(gate, "--workers", "1", LINKSTONE_NO_FORK=no_fork, TMPDIR=str(scratch)) as process:
         gate.stuck()
         everyone = [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
-        assert len(everyone) == 4 + (not no_fork)  # The host, two bots, the child and a forker.
+        assert len(everyone) == (4 if no_fork else 6)  # The host, two bots, the child, two forkers.
         second = CliRunner().invoke(app, gate.command)
         assert (second.exit_code, "another tournament is running" in second.output) == (2, True)
         os.killpg(process.pid, getattr(signal, name))  # As a terminal sends it.

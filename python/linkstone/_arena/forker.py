@@ -1,7 +1,7 @@
 """On Linux, the process that bots are copies of. It has done the slow imports, and knows no job.
 
 A copy of the host would hold whatever that has ever read: other bots, their output and the
-positions of hidden parts. So a host starts its forker before it reads anything.
+positions of hidden parts. So a host starts its forkers before it reads anything.
 """
 
 from __future__ import annotations
@@ -18,35 +18,47 @@ from contextlib import suppress
 
 import psutil
 
+from .. import _native
 from .._system import processes
 from .._system.seeding import NUMPY_RANDOM
 from . import player
+from .sandbox.means import NotConfinedError
 
 assert sys.platform == "linux"
 
-_MESSAGE_BYTES = 64
+_MESSAGE_BYTES = 1024
+_STANDARD_STREAMS = 3
 _MAX_DESCRIPTORS = 64  # The forker has far fewer.
 
 
 class Forker:
-    """The host's end. If the forker has ended, each method ends the host."""
+    """The host's end. If the forker has ended, each method ends the host.
 
-    def __init__(self) -> None:
+    One that `is_filtered` passes the sandbox's filter on to its bots. Installing that in each
+    would add a tenth to the time of a quick game.
+    """
+
+    def __init__(self, *, is_filtered: bool = False) -> None:
         self._line, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        near, far = socket.socketpair()
         self._pid = os.fork()
-        if self._pid == 0:
-            try:
-                self._line.close()
-                _serve(theirs)
-            finally:
-                _end_orphans()
-                os._exit(0)  # Never return into the host's code.
-        theirs.close()
+        with near, far, theirs:
+            if self._pid == 0:
+                try:
+                    self._line.close()
+                    _serve(theirs, far.detach() if is_filtered else None)
+                finally:
+                    _end_orphans()
+                    os._exit(0)  # Never return into the host's code.
+            self.supervisor = _native.Supervisor(near.detach(), self._pid) if is_filtered else None
+        self.has_numpy = self._may_have_orphans = False
 
     def start(self, descriptors: Sequence[int]) -> int:
         """Start a bot's process, which gets these as its descriptors from 0 on."""
-        pid = int(self._ask("start", 0, descriptors))
-        if pid < 0:
+        answer, self._may_have_orphans = self._ask("start", 0, descriptors).decode(), True
+        if not answer.removeprefix("-").isdigit():
+            raise NotConfinedError(answer)
+        if (pid := int(answer)) < 0:
             raise OSError(-pid, os.strerror(-pid))
         return pid
 
@@ -61,11 +73,14 @@ class Forker:
 
     def end_orphans(self) -> None:
         """Kill all that bots have left behind."""
-        self._ask("sweep")
+        if self._may_have_orphans:
+            self._ask("sweep")
+        self._may_have_orphans = False
 
     def import_numpy(self) -> None:
         """Have later bots start with numpy."""
         self._ask("numpy")
+        self.has_numpy = True
 
     def close(self) -> None:
         """End the forker, with all that descends from it."""
@@ -80,17 +95,23 @@ class Forker:
         sys.exit(1)
 
 
-def _serve(line: socket.socket) -> None:
+def _serve(line: socket.socket, channel: int | None) -> None:
     for pipe in processes.take_standard_pipes():  # They lead to the host's owner.
         pipe.close()
     processes.adopt_orphans()
+    failure = ""
+    if channel is not None:
+        try:
+            _native.filter_calls(channel)
+        except OSError as error:
+            failure = str(error)
     gc.freeze()  # A collection in a bot would otherwise copy every page.
     while True:
-        message, descriptors, _, _ = socket.recv_fds(line, _MESSAGE_BYTES, player.CHANNEL + 1)
-        answer = None
+        message, descriptors, _, _ = socket.recv_fds(line, _MESSAGE_BYTES, _STANDARD_STREAMS)
+        answer: int | str | None = None
         match message.decode().split():
             case ["start", _]:
-                answer = _fork(descriptors)
+                answer = failure or _fork(descriptors)
             case ["look", pid]:
                 answer = _exit_code(int(pid))
             case ["reap", pid]:
@@ -124,7 +145,7 @@ def _become_bot(descriptors: list[int]) -> None:
         for number, descriptor in enumerate(descriptors):  # They came in rising order, above 2.
             os.dup2(descriptor, number)
         os.closerange(len(descriptors), _MAX_DESCRIPTORS)
-        player.serve(player.CHANNEL, on_confined=processes.end_with_parent)
+        player.serve(None, on_confined=processes.end_with_parent)
     except BaseException:
         traceback.print_exc()
     finally:

@@ -41,7 +41,7 @@ from .folders import game_folder, remove
 from .jobs import ENGINE_PARTS, Job, Outcome, Program
 from .process_seat import AllowanceError, ProcessSeat
 from .proof import NoMeansError, Prover, line_for
-from .sandbox.means import Means
+from .sandbox.means import ENGINE_CONFINES, Means
 from .sandbox.policy import no_sandbox_here, with_refusal
 from .seat_setup import Setup, set_up
 
@@ -50,7 +50,6 @@ NO_FORK = "LINKSTONE_NO_FORK"
 _SIGNS_OF_A_FULL_DISK = (os.strerror(errno.ENOSPC), "Disk quota exceeded")
 _CLEARING_SECONDS = 0.5
 _ROOM_BYTES = 1 << 18
-_PROBE_SECONDS = 60.0
 
 
 def main() -> None:
@@ -176,7 +175,7 @@ class _Host:
         try:
             files = files_after_run(setup.folders.own, FileStore(job.store))
         except SubmissionError as error:
-            _require_room(setup.folders.own)
+            _require_room(setup.folders.own.parent)
             return {"reports": reports, "files": {}, "too_large": str(error)}
         return {"reports": reports, "files": {name: path.name for name, path in files.items()}}
 
@@ -222,10 +221,11 @@ if sys.platform == "linux":
 
         def __init__(self) -> None:
             super().__init__()
-            self._forker, self._has_numpy = Forker(), False
+            self._forkers = [Forker(), *([Forker(is_filtered=True)] if ENGINE_CONFINES else [])]
 
         def close(self) -> None:
-            self._forker.close()
+            for forker in reversed(self._forkers):  # The later has a copy of the earlier's line.
+                forker.close()
 
         def listen(self, incoming: BinaryIO) -> None:
             self._incoming = incoming
@@ -239,14 +239,15 @@ if sys.platform == "linux":
                 sys.exit()
 
         def _start(self, setup: Setup) -> ProcessSeat:
+            forker = self._forkers[bool(setup.means and setup.means.is_supervised)]
             # Importing numpy takes as long as several games, but every fork then costs more.
-            if not self._has_numpy and _mentions_numpy(setup.entry.program):
-                self._forker.import_numpy()
-                self._has_numpy = True
-            return launching.ForkedSeat(setup, self._keep_going, self._forker)
+            if not forker.has_numpy and _mentions_numpy(setup.entry.program):
+                forker.import_numpy()
+            return launching.ForkedSeat(setup, self._keep_going, forker)
 
         def _sweep(self) -> None:
-            self._forker.end_orphans()
+            for forker in self._forkers:
+                forker.end_orphans()
 
 
 def _mentions_numpy(program: Program) -> bool:

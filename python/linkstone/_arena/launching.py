@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import select
 import signal
+import socket
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import IO
 
 import psutil
 
+from .. import _native
 from .._system import processes
 from .._system.child import CHUNK_BYTES, Child, chunks
 from .process_seat import ProcessSeat
@@ -24,20 +26,25 @@ class SpawnedSeat(ProcessSeat):
 
     def __init__(self, setup: Setup, keep_going: Callable[[], None]) -> None:
         super().__init__(setup, keep_going)
-        means = setup.means
-        channel = means.open_channel() if means else None
-        command = processes.python_command("_arena.player", str(channel[1] if channel else 0))
-        # It stays in the host's session, so that it can be found if the host crashes.
-        self._child = Child(
-            [*(means.command_prefix(setup.folders) if means else ()), *command],
-            chunks,
-            cwd=setup.folders.used,  # Python starts among none of the bot's modules.
-            env=plain_environment() if means else None,
-            descriptors=channel[1:] if channel else (),
-            on_errors=self._listen,
-            own_session=False,
-        )
-        self._begin(self._child.pid, setup, channel)
+        means, supervisor = setup.means, None
+        channel: list[int] = []
+        with ExitStack() as ours:
+            if sys.platform == "linux" and means and means.is_supervised:
+                near, far = socket.socketpair()
+                supervisor = _native.Supervisor(near.detach(), None)
+                channel.append(ours.enter_context(far).fileno())
+            command = processes.python_command("_arena.player", *map(str, channel))
+            # It stays in the host's session, so that it can be found if the host crashes.
+            self._child = Child(
+                [*(means.command_prefix(setup.folders) if means else ()), *command],
+                chunks,
+                cwd=setup.folders.own.anchor,  # No bot can have locked that.
+                env=plain_environment() if means else None,
+                descriptors=channel,
+                on_errors=self._listen,
+                own_session=False,
+            )
+        self._begin(self._child.pid, setup, supervisor)
         self._child.never_wait_to_send()
 
     def _listen(self, pipe: IO[bytes]) -> None:
@@ -74,14 +81,13 @@ if sys.platform == "linux":
             self._reply_pipe, their_replies = os.pipe()
             self._output_pipe, their_output = os.pipe()
             theirs, self._forker = (their_input, their_replies, their_output), forker
-            channel = setup.means.open_channel() if setup.means else None
-            pid = forker.start(theirs + (channel[1:] if channel else ()))
+            pid = forker.start(theirs)
             for descriptor in theirs:
                 os.close(descriptor)
             self._pipes = select.poll()
             self._pipes.register(self._reply_pipe, select.POLLIN)
             self._pipes.register(self._output_pipe, select.POLLIN)
-            self._begin(pid, setup, channel)
+            self._begin(pid, setup, forker.supervisor)
             # A bot that answers without reading its commands must not hold the host up.
             os.set_blocking(self._commands, False)
 

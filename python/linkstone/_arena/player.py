@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
 
+from .. import _native
 from .._bots.bot import Resign
 from .._bots.faults import BotError
 from .._bots.limit import Limit
@@ -41,7 +42,6 @@ if sys.platform != "win32":
 MAX_MESSAGE_LENGTH = 300
 MAX_TRACEBACK_LENGTH = 3000
 MAX_VERDICT_LENGTH = 5000
-CHANNEL = 3  # The descriptor that a forked process has after its standard ones.
 
 _FRAMES_AT_EACH_END = 5
 
@@ -54,11 +54,11 @@ def main() -> NoReturn:
         processes.take_descendants_along()
     else:
         os.setpgid(0, 0)
-    serve(int(sys.argv.pop()))
+    serve(int(sys.argv.pop()) if sys.argv[1:] else None)
 
 
-def serve(channel: int, on_confined: Callable[[], object] = lambda: None) -> NoReturn:
-    """Play one game over the standard pipes. `channel` is for `Means.enter`."""
+def serve(channel: int | None, on_confined: Callable[[], object] = lambda: None) -> NoReturn:
+    """Play one game over the standard pipes. A `channel` leads to a supervisor that waits."""
     commands, replies = processes.take_standard_pipes()
     setup: Setup = pickle.load(commands)
     # Line by line, so that what it printed last is not lost when it is killed.
@@ -72,15 +72,17 @@ def serve(channel: int, on_confined: Callable[[], object] = lambda: None) -> NoR
         closefd=False,
     )
     reply = _replier(replies)
-    _prepare(setup, reply)
     if setup.means:
         try:
-            setup.means.enter(setup.folders, channel)
+            if sys.platform == "linux" and channel:
+                _native.filter_calls(channel)
+            setup.means.enter(setup.folders)
         except OSError as error:
             reply({"failure": str(error)})
             os._exit(1)
         reply({})
     on_confined()
+    _prepare(setup, reply)
     adapter = setup.entry.program.adapter
     adapted = adapter and Adapted(setup.folders.adapter / adapter.source, setup.folders.own)
     try:

@@ -28,6 +28,7 @@ from .._submissions.replies import text_in, texts_in
 from . import player
 from .jobs import ENGINE_PARTS, AdapterFault, Verdict
 from .sandbox import bounds
+from .sandbox.means import MOST_TASKS, NotConfinedError
 from .sandbox.policy import with_refusal
 from .seat_setup import Setup
 
@@ -49,10 +50,6 @@ _WINDOWS_CRASH_CODES = 0xC000_0000  # The lowest. Elsewhere an exit code is belo
 
 class AllowanceError(LinkstoneError):
     """A bot has spent all the time that is left of its total."""
-
-
-class NotConfinedError(OSError):
-    """A process could not enter the sandbox, and has run nothing of the bot."""
 
 
 class ProcessSeat(Seat, abc.ABC):
@@ -79,12 +76,11 @@ class ProcessSeat(Seat, abc.ABC):
         self._next_inspection, self._next_census = now + _INSPECTION_SECONDS, now + _CENSUS_SECONDS
         self._next_bounds = now
 
-    def _begin(self, pid: int, setup: Setup, channel: tuple[int, int] | None) -> None:
-        """Take charge of the process that has been started."""
-        self._pid = pid
-        if setup.means and channel:
-            os.close(channel[1])
-            setup.means.attend(pid, setup.folders, channel[0])
+    def _begin(self, pid: int, setup: Setup, supervisor: Any) -> None:
+        """Take charge of the process that has been started, and of any supervisor of its filter."""
+        self._pid, self._supervisor = pid, supervisor
+        if supervisor:
+            supervisor.admit(pid, self._folders.writable, self._folders.shared_memory, MOST_TASKS)
         with suppress(OSError):  # If it has ended, the wait finds out how.
             self._write(pickle.dumps(setup))
 
@@ -107,6 +103,8 @@ class ProcessSeat(Seat, abc.ABC):
     def close(self) -> None:
         """End the bot, and remove what it has left outside its folders."""
         self._end()
+        if self._supervisor:
+            self._supervisor.dismiss(self._pid)
         if self._means:
             self._means.clear_up(self._pid)
 
@@ -118,10 +116,10 @@ class ProcessSeat(Seat, abc.ABC):
 
     def new_game(self, start: Any, moves: Sequence[Any]) -> None:
         """Have the bot load, within its time for that."""
-        with suppress(OSError):
-            self._write(b"\n")
         if self._means:
             self._require_confined()
+        with suppress(OSError):
+            self._write(b"\n")
         seconds, began = self._startup_seconds, time.monotonic()
         reply = self._next_reply(Limit(seconds), f"took more than {seconds:g} s to load")
         self._start, self._moves, self._told, self._has_loaded = start, moves, 0, True
@@ -138,8 +136,11 @@ class ProcessSeat(Seat, abc.ABC):
         try:
             reply = self._wait_for_reply(Limit(_CONFINING_SECONDS), "did not start", math.inf)
         except BotError as error:
+            if error.kind not in ("exit", "time"):
+                raise
             reply = {"failure": f"its process {error.message}: {self.output().strip()[-200:]}"}
         if "failure" in reply:
+            self._require_within_bounds()  # A notebook's earlier process may be the cause.
             raise NotConfinedError(reply["failure"])
 
     def choose(self, state: Any, limit: Limit) -> Any:

@@ -13,8 +13,8 @@ from .._errors import LinkstoneError
 from .._submissions.files import listed
 from .folders import game_folder
 from .jobs import Entry, Job, Program
-from .process_seat import NotConfinedError, ProcessSeat
-from .sandbox.means import Means, candidates
+from .process_seat import ProcessSeat
+from .sandbox.means import Means, NotConfinedError, candidates
 from .sandbox.policy import REFUSAL, Policy, further_imports
 from .sandbox.probe import bait_in
 from .seat_setup import Setup, set_up

@@ -21,7 +21,7 @@ MAX_DEPTH = 64
 
 def group_members(group: int) -> list[psutil.Process]:
     """Return the processes of a group, which include those whose parents have ended."""
-    members = []
+    members: list[psutil.Process] = []
     if sys.platform != "win32":
         for pid in psutil.pids():
             with suppress(OSError, psutil.Error):

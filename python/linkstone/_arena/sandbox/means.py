@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-import socket
 import stat
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from ... import _native
+from ..._errors import LinkstoneError
 from ..folders import SeatFolders, remove
 from . import seatbelt
 from .bounds import MAX_BYTES, MAX_TASKS
@@ -22,8 +21,13 @@ if sys.platform != "win32":
     import resource
 
 # The kernel's own limits are a little above the bounds, so that the host sees a bot pass those.
-_MOST_TASKS = MAX_TASKS + 16
+MOST_TASKS = MAX_TASKS + 16
 _LONGEST_FILE = MAX_BYTES + (1 << 20)
+ENGINE_CONFINES = hasattr(_native, "filter_calls")  # On Linux for x86-64 and 64-bit Arm.
+
+
+class NotConfinedError(LinkstoneError, OSError):
+    """A process could not enter the sandbox, and has run nothing of the bot."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Means:
         "and no other file, process or network"
     )
     hides_commands: ClassVar[bool] = True
+    is_supervised: ClassVar[bool] = False  # Its process calls `filter_calls` before `enter`.
 
     def close_off(self, policy: Policy) -> None:
         """Put the private paths out of reach, if `readable` does not."""
@@ -46,14 +51,7 @@ class Means:
         """Return what goes before the command of a new Python."""
         return []
 
-    def open_channel(self) -> tuple[int, int] | None:
-        """Return the descriptors for `attend` and `enter`, if they talk to each other."""
-        return None
-
-    def attend(self, pid: int, folders: SeatFolders, channel: int) -> None:
-        """Begin to serve a process that has a channel."""
-
-    def enter(self, folders: SeatFolders, channel: int) -> None:
+    def enter(self, folders: SeatFolders) -> None:
         """Confine this process, before any of the bot's code runs."""
         if sys.platform != "win32":
             _lower_limit(resource.RLIMIT_FSIZE, _LONGEST_FILE)
@@ -95,21 +93,13 @@ if sys.platform == "linux":
         """Landlock and seccomp, with a thread of the host as their supervisor."""
 
         name = "Landlock"
+        is_supervised = True
 
-        def open_channel(self) -> tuple[int, int]:
-            """Return the two ends over which the bot's process hands its filter's line."""
-            ours, theirs = socket.socketpair()
-            return ours.detach(), theirs.detach()
-
-        def attend(self, pid: int, folders: SeatFolders, channel: int) -> None:
-            """Start the supervisor."""
-            _native.supervise(channel, pid, folders.writable, folders.shared_memory, _MOST_TASKS)
-
-        def enter(self, folders: SeatFolders, channel: int) -> None:
+        def enter(self, folders: SeatFolders) -> None:
             """Confine this process, and those that it will start."""
-            super().enter(folders, channel)
+            super().enter(folders)
             readable = (*self.readable, "/proc/self")
-            _native.confine(readable, (*folders.writable, os.devnull), channel)
+            _native.restrict_files(readable, (*folders.writable, os.devnull))
 
     class OwnUser(Means):
         """For root without Landlock: each bot is a user that nobody else is, under seccomp."""
@@ -131,7 +121,7 @@ if sys.platform == "linux":
                     if stat.S_ISREG(mode) or (stat.S_ISDIR(mode) and not mode & stat.S_ISVTX):
                         path.chmod(mode & stat.S_IRWXU)
 
-        def enter(self, folders: SeatFolders, channel: int) -> None:
+        def enter(self, folders: SeatFolders) -> None:
             """Give the bot's folders to its user, and become that."""
             user = _user_of(os.getpid())
             for top in filter(os.path.isdir, folders.writable):
@@ -141,8 +131,8 @@ if sys.platform == "linux":
                         os.chown(os.path.join(folder, name), user, user, follow_symlinks=False)
             for passage in folders.own.parents[:2]:  # The game's folder, and the host's.
                 passage.chmod(0o711)
-            super().enter(folders, channel)
-            _lower_limit(resource.RLIMIT_NPROC, _MOST_TASKS)
+            super().enter(folders)
+            _lower_limit(resource.RLIMIT_NPROC, MOST_TASKS)
             os.umask(0o077)
             _native.confine_as_user(user)
 
@@ -166,11 +156,8 @@ if sys.platform == "linux":
         raise OSError("no user id is free")
 
 
-def candidates() -> Iterator[type[Means]]:
-    """Yield the means that may work on this machine, the best first."""
-    if sys.platform == "darwin":
-        yield Seatbelt
-    if sys.platform == "linux" and hasattr(_native, "confine"):  # It knows x86-64 and Arm.
-        yield Landlock
-        if os.geteuid() == 0:
-            yield OwnUser
+def candidates() -> list[type[Means]]:
+    """Return the means that may work on this machine, the best first."""
+    if sys.platform == "linux" and ENGINE_CONFINES:
+        return [Landlock, OwnUser] if os.geteuid() == 0 else [Landlock]
+    return [Seatbelt] if sys.platform == "darwin" else []
