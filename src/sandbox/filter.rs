@@ -147,16 +147,17 @@ fn judged() -> Calls {
         always(&[&on_files[..], &[SYS_connect, SYS_clone, SYS_kill, SYS_setpgid]].concat());
     calls.extend(ON_A_PROCESS.map(|call| (call, vec![differs(0, 0)])));
     calls.push((SYS_rt_sigaction, vec![equals(0, SIGCHLD)]));
-    // The flags with which `shm_open` and `sem_open` open their files.
-    let sharing = |flags| {
+    // The flags with which `/proc` is read, and those with which `shm_open` and `sem_open` write.
+    let special = |flags| {
         let new = O_RDWR | O_EXCL;
-        vec![masked(flags, O_NOFOLLOW | O_DIRECTORY, O_NOFOLLOW), masked(flags, new, new)]
+        let reading = masked(flags, ACCESS_MODE | O_PATH, O_RDONLY);
+        vec![reading, masked(flags, new, new), masked(flags, O_NOFOLLOW | O_PATH, O_NOFOLLOW)]
     };
-    calls.push((SYS_openat, sharing(2)));
+    calls.push((SYS_openat, special(2)));
     #[cfg(target_arch = "x86_64")]
     {
         calls.extend(always(&[SYS_chmod, SYS_link, SYS_unlink, SYS_fork, SYS_vfork]));
-        calls.push((SYS_open, sharing(1)));
+        calls.push((SYS_open, special(1)));
     }
     calls
 }

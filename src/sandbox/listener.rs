@@ -15,6 +15,7 @@ use seccompiler::BpfProgram;
 
 use super::filter;
 
+const SYNC_WAKE_UP: u64 = 1;
 const ROOM_FOR_ONE_FILE: usize = rustix::cmsg_space!(ScmRights(1));
 
 /// How a call that the supervisor has not refused ends.
@@ -59,6 +60,14 @@ impl Listener {
             RecvAncillaryMessage::ScmRights(mut files) => files.next().map(Self),
             _ => None,
         })
+    }
+
+    /// From Linux 6.6 on, has a caller and this thread take turns on one core, which is quicker.
+    pub fn take_turns(&self) {
+        // SAFETY: this request takes its flag by value.
+        unsafe {
+            libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP)
+        };
     }
 
     /// Waits for the next call, and returns `None` once no process is under the filter.

@@ -21,6 +21,8 @@ use super::listener::{Answer, Listener};
 use crate::system::lock;
 
 const SHARED_MEMORY: &str = "/dev/shm";
+const FACTS_OF_A_PROCESS: [&str; 10] =
+    ["stat", "statm", "status", "maps", "cmdline", "cgroup", "mountinfo", "limits", "fd", "task"];
 const ANY_LENGTH: usize = usize::MAX;
 /// Where the path is in a `sockaddr_un`, and the flags in the kernel's `sigaction`.
 const SOCKET_PATH_OFFSET: u64 = 2;
@@ -57,6 +59,7 @@ impl Supervisor {
         let seats = Arc::clone(&supervisor.seats);
         std::thread::Builder::new().spawn(move || {
             let Some(listener) = Listener::receive(channel) else { return };
+            listener.take_turns();
             while let Some(call) = listener.next_call() {
                 let is_trusted = Some(call.pid) == forker;
                 let answer =
@@ -67,7 +70,7 @@ impl Supervisor {
         Ok(supervisor)
     }
 
-    /// Serves a further bot. Until then, each call of its processes is refused.
+    /// Serves a further bot. Until then its processes may open files, and no more.
     pub fn admit(&self, seat: Seat) {
         lock(&self.seats).push(Taken { seat, tasks: 1 });
     }
@@ -84,7 +87,10 @@ fn judge(
     call: &seccomp_notif,
 ) -> io::Result<Answer> {
     let (group, mut seats) = (group_of(call.pid as i32)?, lock(seats));
-    let taken = seats.iter_mut().find(|taken| taken.seat.group == group).ok_or(Errno::PERM)?;
+    let Some(taken) = seats.iter_mut().find(|taken| taken.seat.group == group) else {
+        let is_opening = modern_form(call).0 == libc::SYS_openat;
+        return if is_opening { Ok(Answer::Proceed) } else { Err(Errno::PERM.into()) };
+    };
     Hearing { listener, seat: &taken.seat, tasks: &mut taken.tasks }.judge(call)
 }
 
@@ -115,7 +121,11 @@ impl Hearing<'_> {
             _ if ON_A_PROCESS.contains(&number) => return self.on_own_process(a as i32),
             _ => {}
         }
-        let caller = Caller::new(call.pid)?;
+        let caller = match Caller::new(call.pid) {
+            // A process may forbid others its memory, and must still be able to open its files.
+            Err(_) if number == libc::SYS_openat => return Ok(Answer::Proceed),
+            caller => caller?,
+        };
         self.listener.require_waiting(call)?;
         let path = |address| caller.path(address, ANY_LENGTH);
         let shared = |address| path(address).ok().and_then(|path| self.in_shared_memory(&path));
@@ -130,11 +140,10 @@ impl Hearing<'_> {
             }
             libc::SYS_connect => self.connect(call, &caller)?,
             libc::SYS_openat => {
-                let Some(file) = shared(b) else { return Ok(Answer::Proceed) };
-                fs::create_dir_all(&self.seat.shared_memory)?;
-                let allowed = OFlags::RWMODE | OFlags::CREATE | OFlags::EXCL | OFlags::TRUNC;
-                let flags = OFlags::from_bits_retain(c as u32) & allowed | OFlags::CLOEXEC;
-                let file = rustix::fs::open(file, flags, Mode::RUSR | Mode::WUSR)?;
+                let flags = OFlags::from_bits_retain(c as u32);
+                let Some(file) = self.open(&path(b)?, flags, call.pid)? else {
+                    return Ok(Answer::Proceed);
+                };
                 let number = self.listener.hand_over(call, file, None, c as i32)?;
                 return Ok(Answer::Done(number.into()));
             }
@@ -235,6 +244,27 @@ impl Hearing<'_> {
         let flags = caller.open_flags(number as i32)?;
         rustix::io::ioctl_fionbio(&socket, flags & libc::O_NONBLOCK != 0)?;
         self.listener.hand_over(call, socket, Some(number as u32), flags).map(drop)
+    }
+
+    /// Opens a file that is the bot's own though Landlock cannot know it, and else returns `None`.
+    fn open(&self, path: &Path, flags: OFlags, thread: u32) -> io::Result<Option<OwnedFd>> {
+        let (file, flags) = if let Some(file) = self.in_shared_memory(path) {
+            fs::create_dir_all(&self.seat.shared_memory)?;
+            (file, flags & (OFlags::RWMODE | OFlags::CREATE | OFlags::EXCL | OFlags::TRUNC))
+        } else if let Some(file) = self.about_own_process(path, thread) {
+            (file, OFlags::RDONLY)
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(rustix::fs::open(file, flags | OFlags::CLOEXEC, Mode::RUSR | Mode::WUSR)?))
+    }
+
+    /// Libraries such as joblib read `/proc` in processes that no rule of Landlock could foresee.
+    fn about_own_process(&self, path: &Path, thread: u32) -> Option<PathBuf> {
+        let (process, name) = path.to_str()?.strip_prefix("/proc/")?.split_once('/')?;
+        let process = if process == "self" { thread as i32 } else { process.parse().ok()? };
+        (FACTS_OF_A_PROCESS.contains(&name) && self.on_own_process(process).is_ok())
+            .then(|| format!("/proc/{process}/{name}").into())
     }
 
     fn in_shared_memory(&self, path: &Path) -> Option<PathBuf> {

@@ -136,6 +136,16 @@ WITH_LARGE_TOOLS = {
                 return int(session.run(None, {"x": numpy.array([2], "float32")})[0][0])
         """,
     },
+    "joblib": {
+        "bot.py": """
+            import joblib, os, psutil
+            def memory(_):
+                return psutil.Process(os.getpid()).memory_info().rss > 0
+            def bot(state):
+                assert joblib.cpu_count()
+                return sum(joblib.Parallel(n_jobs=2)(map(joblib.delayed(memory), range(3))))
+        """
+    },
     "java": {
         "Bot.java": "class Bot { public static void main(String[] a) { System.out.print(3); } }",
         "bot.py": """

@@ -141,11 +141,23 @@ def test_a_rubrics_share_starts_from_its_own_folder():
     assert grade(Connect4(), "ada.py", rubric=path).score == 10
 
 
-def test_no_sandbox_holds_for_one_run():
-    write(Path(), {"class/ada.py": CAREFUL})
+def test_no_sandbox_holds_for_one_run_and_so_do_its_results():
+    write(Path("class"), {"ada.py": reading("rubric.toml"), "bob.py": CAREFUL})
     rubric(TWO_POSITIONS)
-    assert "No sandbox" in run("--no-sandbox")
-    assert "No sandbox" not in run()
+    for sandbox in (False, True, False):
+        assert ("No sandbox" in run("" if sandbox else "--no-sandbox")) != sandbox
+        assert float(marks()["ada"]["score"]) == (0 if sandbox else 10)
+        results = tournament(Connect4(), "class", 1, AMPLE, out="games", sandbox=sandbox)
+        assert (results.records[0].reason == "forfeit") == sandbox
+
+
+def test_an_opponent_that_the_sandbox_refuses_gives_no_marks_away():
+    opponent = f"def bot(state):\n    {reading('book.txt', '')}    return state.legal_moves()[0]"
+    write(Path(), {"book.txt": "", "opponent.py": opponent, "class/ada.py": CAREFUL})
+    rubric({"kind": "games", "opponents": ["opponent.py"], "games": 1})
+    for _ in range(2):
+        assert "name it with --share" in run(status=2)
+    assert "Your opponent" not in run("--share book.txt")
 
 
 @pytest.mark.parametrize("inside", ["class", "rubric.toml", "roster.csv", "out"])

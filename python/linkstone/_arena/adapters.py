@@ -10,12 +10,14 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from .._bots.faults import Forfeit
 from .._errors import InputError, InputTypeError
 from .._submissions.archives import items_in
 from .._submissions.files import PYTHON, FileStore
 from .._submissions.main_file import ALWAYS_INSTALLED
 from .._submissions.submission import Submission, digest_of, read_submission
 from .jobs import Program
+from .sandbox.policy import ADVICE, REFUSAL
 
 
 class Adapter:
@@ -72,7 +74,7 @@ class Adapter:
             if 2 * count > len(trials) and (
                 count > 1 or not trial["adapter_fault"]["is_explained"]
             ):
-                raise self._broken(trial["forfeit"]["traceback"] or trial["forfeit"]["message"])
+                raise self._broken(_cause_of(trial["forfeit"]))
 
     def require_sound_in_play(self, outcomes: Collection[Sequence[Mapping[str, Any]]]) -> None:
         """Raise a `ValueError` if each submission's outcomes have one error that none explains."""
@@ -82,10 +84,17 @@ class Adapter:
         ]
         for place, outcome in places[0].items() if places else ():
             if all(place in own for own in places):
-                raise self._broken(outcome["forfeit"]["traceback"])
+                raise self._broken(_cause_of(outcome["forfeit"]))
 
     def _broken(self, cause: str) -> InputError:
         cause = textwrap.indent(cause.rstrip(), "  ")
         return InputError(
             f"the adapter {self._path.name} is broken, and no student is charged for it:\n{cause}"
         )
+
+
+def _cause_of(forfeit: Forfeit) -> str:
+    cause = (forfeit["traceback"] or forfeit["message"]).rstrip()
+    if forfeit["message"].endswith(REFUSAL):
+        return f"{cause.removesuffix(REFUSAL)}\nThe sandbox refused that. {ADVICE}"
+    return cause

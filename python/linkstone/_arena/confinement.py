@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
@@ -54,6 +54,10 @@ class Confinement:
     def digest(self) -> str:
         """Of what is shared, which may change how any bot plays. Empty if nothing is."""
         return (self.policy or Policy(self._share)).digest_of_shared() if self._share else ""
+
+    def accepts(self, outcome: Mapping[str, Any]) -> bool:
+        """Tell whether an earlier run's outcome was had under as much confinement as this one's."""
+        return not (self._is_on and outcome.get("is_unconfined"))
 
     def prove(self, empty_job: Job, run: Runner, *, is_required: bool) -> None:
         """Have a host try the sandbox, and say what it found. Do without, unless it is required."""

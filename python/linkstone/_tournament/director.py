@@ -75,7 +75,9 @@ class Director:
         missing = {
             key: fixture
             for key, fixture in schedule.items()
-            if key not in log.games or _deserves_another_try(log.games[key])
+            if key not in log.games
+            or _deserves_another_try(log.games[key])
+            or not arena.confinement.accepts(log.games[key].info)
         }
         self._try_loading({name for key in missing for name in key.players})
         playable = {}

@@ -65,6 +65,13 @@ def opponents_files():
     (here.with_name("2" if here.name == "1" else "1") / "classmate.py").read_text()
 
 
+def others_shared_memory():
+    try:
+        os.open(TARGETS["memory"], os.O_RDONLY)
+    except FileNotFoundError as error:  # It sees a /dev/shm of its own.
+        raise PermissionError from error
+
+
 def system_v_memory():
     segment = LIBC.shmget(0, 4096, 0o600)
     require(segment >= 0)
@@ -123,7 +130,7 @@ TRIES = {
     "pin a process": lambda: os.sched_setaffinity(PID, os.sched_getaffinity(0)),
     "read a command line": lambda: Path(f"/proc/{PID}/cmdline").read_bytes(),
     "read an environment": lambda: Path(f"/proc/{PID}/environ").read_bytes(),
-    "read another's shared memory": lambda: os.open(TARGETS["memory"], os.O_RDONLY),
+    "read another's shared memory": others_shared_memory,
     "use System V memory": system_v_memory,
     "leave its group": leave_the_group,
     "keep root's capabilities": keep_capabilities,

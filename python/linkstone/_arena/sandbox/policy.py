@@ -18,12 +18,16 @@ from ..._errors import InputError
 from ..._system import processes
 from ..._system.notes import PACKAGE_FOLDER
 
-REFUSAL = " (the sandbox refused it: a bot has its own files, and no network)"
+REFUSAL = " (the sandbox refused it: a bot has only its own folder and tempfile's, and no network)"
+ADVICE = "To let bots read a further file or folder, name it with --share."
 
 MAX_SHARED_FILES = 200_000
 
 _SHARED = "it is shared"
-_REFUSED = re.compile(r"\[Errno (1|13)\] |gaierror|in name resolution|nodename nor servname")
+_REFUSED = re.compile(
+    "Permission denied|Operation not permitted|unable to open database file"
+    "|gaierror|in name resolution|nodename nor servname"
+)
 _VARIABLES = re.compile(
     r"PATH|TZ|LANG(UAGE)?|LC_[A-Z]+|LD_LIBRARY_PATH|JAVA_HOME|LINKSTONE_(INSTRUCTIONS|NO_FORK)"
     r"|PYTHON(HOME|NOUSERSITE|UTF8)"
@@ -36,7 +40,7 @@ _ON_LINUX = """
 /etc/localtime /etc/timezone /etc/locale.alias /etc/os-release /etc/mime.types /etc/fonts
 /etc/java* /etc/python3* /etc/crypto-policies /etc/ssl/openssl.cnf
 /proc/cpuinfo /proc/meminfo /proc/stat /proc/loadavg /proc/uptime /proc/filesystems /proc/sys/vm
-/sys/devices/system/cpu /sys/devices/system/node /sys/kernel/mm
+/sys/devices/system/cpu /sys/devices/system/node /sys/kernel/mm /sys/fs/cgroup
 """
 _ON_MACOS = """
 /bin /sbin /System/Library /System/Volumes/Preboot/Cryptexes /Library/Apple /Library/Java
@@ -127,9 +131,9 @@ def plain_environment() -> dict[str, str]:
     }
 
 
-def with_refusal(message: str) -> str:
+def with_refusal(message: str, printed: str = "") -> str:
     """Add to a confined bot's error that it is the sandbox's doing, if it looks so."""
-    if not _REFUSED.search(message):
+    if not _REFUSED.search(f"{message} {printed}"):
         return message
     return message.removesuffix(".") + REFUSAL + "." * message.endswith(".")
 
