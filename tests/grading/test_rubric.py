@@ -1,5 +1,6 @@
 """Marking one submission by a rubric."""
 
+import dataclasses
 import json
 import pickle
 import subprocess
@@ -258,7 +259,8 @@ def test_a_grade_is_a_value():
     parts = TWO_POSITIONS | {"name": "<b>"}, TWO_POSITIONS | {"hidden": True}
     marks = grade(Connect4(), first, rubric=rubric(*parts))
     assert isinstance(stored, Grade)
-    assert stored == marks == pickle.loads(pickle.dumps(marks))
+    assert stored == dataclasses.replace(marks, margin=None)
+    assert marks == pickle.loads(pickle.dumps(marks))
     assert b"_grading" not in pickle.dumps(marks)
     assert repr(marks) == "<Grade of 10 / 20 in 2 parts>"
     assert "&lt;b&gt;" in marks._repr_html_()

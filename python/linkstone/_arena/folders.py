@@ -18,6 +18,7 @@ class SeatFolders:
     Attributes:
         own: Its files, and its working directory.
         adapter: The files of its adapter, if it has one.
+        tests: The teacher's tests, in a job that runs them.
         used: Where the engine leaves a file for each of its parts that the bot calls.
         temporary: A confined bot's home and temporary folder.
         shared_memory: What it sees as /dev/shm.
@@ -26,8 +27,9 @@ class SeatFolders:
     def __init__(self, own: Path) -> None:
         self.own = own
         self.adapter, self.used = Path(f"{own}-adapter"), Path(f"{own}-used")
+        self.tests = Path(f"{own}-tests")
         self.temporary, self.shared_memory = f"{own}-temp", f"{own}-shm"
-        self.writable = (*map(str, (own, self.adapter, self.used)), self.temporary)
+        self.writable = (*map(str, (own, self.adapter, self.tests, self.used)), self.temporary)
 
 
 @contextmanager

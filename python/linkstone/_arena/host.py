@@ -6,6 +6,7 @@ when the owner is killed outright.
 
 from __future__ import annotations
 
+import dataclasses
 import errno
 import io
 import json
@@ -37,6 +38,7 @@ from .._submissions.notebooks import Ask, files_after_run, supervise
 from .._system import processes
 from .._system.notes import users_traceback
 from . import launching
+from .checking import verdict_of
 from .folders import game_folder, remove
 from .jobs import ENGINE_PARTS, Job, Outcome, Program
 from .process_seat import AllowanceError, ProcessSeat
@@ -44,6 +46,7 @@ from .proof import NoMeansError, Prover, line_for
 from .sandbox.means import ENGINE_CONFINES, Means
 from .sandbox.policy import no_sandbox_here, with_refusal
 from .seat_setup import Setup, set_up
+from .testing import run_tests
 
 NO_FORK = "LINKSTONE_NO_FORK"
 
@@ -149,23 +152,61 @@ class _Host:
                 n: set_up(job, entry, folder / str(n), None if entry.program.is_trusted else means)
                 for n, entry in job.entries.items()
             }
-            outcome = self._run_notebooks(job, setups[1]) if job.store else self._play(job, setups)
+            if job.store:
+                outcome = self._run_notebooks(job, setups[1])
+            elif tests := next((setup for setup in setups.values() if setup.entry.tests), None):
+                outcome = self._run_tests(tests)
+            else:
+                outcome = self._play(job, setups)
             if "forfeit" in outcome or any(r["notes"] for r in outcome.get("reports", ())):
                 _require_room(folder)
             used = [_parts_used(setups[player]) if player in setups else [] for player in (1, 2)]
+        if not means and not all(entry.program.is_trusted for entry in job.entries.values()):
+            outcome["is_unconfined"] = True
         if any(used):
             outcome["used"] = used
+        return outcome
+
+    @contextmanager
+    def _loaded(self, setup: Setup) -> Iterator[ProcessSeat]:
+        """Give a process that plays no game, once it has loaded."""
+        try:
+            with closing(self._start(setup)) as process:
+                process.new_game(None, ())
+                yield process
+        finally:
+            self._sweep()
+
+    def _run_tests(self, setup: Setup) -> Outcome:
+        outcome: Outcome = {"moves": [], "seconds": [], "spent": [0.0, 0.0]}
+
+        @contextmanager
+        def start() -> Iterator[ProcessSeat]:
+            left = setup.entry.allowance - outcome["spent"][0]
+            entry = dataclasses.replace(setup.entry, allowance=left)
+            with self._loaded(dataclasses.replace(setup, entry=entry)) as process:
+                try:
+                    yield process
+                finally:
+                    outcome["spent"][0] += round(process.spent, 4)
+
+        try:
+            outcome["tests"] = run_tests(start, setup.limits.seconds)
+        except AllowanceError:
+            outcome["is_cut"] = True
+        except BotError as error:
+            outcome["forfeit"] = _forfeit_of(error)
+            _tidy_forfeit(outcome["forfeit"], setup)
+        for test in outcome.get("tests", ()):
+            test["message"] = _tidied(test["message"], setup)
+            test["details"] = _tidied(test["details"], setup)
         return outcome
 
     def _run_notebooks(self, job: Job, setup: Setup) -> Outcome:
         @contextmanager
         def start() -> Iterator[Ask]:
-            try:
-                with closing(self._start(setup)) as process:
-                    process.new_game(None, ())
-                    yield process.request
-            finally:
-                self._sweep()
+            with self._loaded(setup) as process:
+                yield process.request
 
         reports = [supervise(run, setup.folders.own, start) for run in setup.entry.notebooks]
         for report in reports:
@@ -189,7 +230,7 @@ class _Host:
                 cleanup.callback(bots[player].close)
             try:
                 is_probe = any(entry.probe for entry in job.entries.values())
-                outcome = _examine(bots[1]) if is_probe else _referee(job, bots)
+                outcome = _examine(bots[1], job.limits.seconds) if is_probe else _referee(job, bots)
             except AllowanceError:
                 outcome = {"moves": [], "seconds": [], "is_cut": True}
             except Exception as error:
@@ -206,8 +247,7 @@ class _Host:
             outcome["output"] = output
         if forfeit := outcome.get("forfeit"):
             loser = forfeit["player"]
-            forfeit["message"] = _tidied(forfeit["message"], setups[loser])
-            forfeit["traceback"] = _tidied(forfeit["traceback"], setups[loser])
+            _tidy_forfeit(forfeit, setups[loser])
             if fault := bots[loser].adapter_fault:
                 outcome["adapter_fault"] = fault
         return outcome
@@ -261,9 +301,19 @@ def _mentions_numpy(program: Program) -> bool:
 
 def _tidied(text: str, setup: Setup) -> str:
     """Show the bot's files by the names that its author knows, in valid Unicode."""
-    for own in (setup.folders.adapter, setup.folders.temporary, setup.folders.own):
+    for own in (
+        setup.folders.adapter,
+        setup.folders.tests,
+        setup.folders.temporary,
+        setup.folders.own,
+    ):
         text = text.replace(f"{own}{os.sep}", "").replace(str(own), ".")
     return text.encode(errors="backslashreplace").decode()
+
+
+def _tidy_forfeit(forfeit: Forfeit, setup: Setup) -> None:
+    forfeit["message"] = _tidied(forfeit["message"], setup)
+    forfeit["traceback"] = _tidied(forfeit["traceback"], setup)
 
 
 def _require_room(folder: Path) -> None:
@@ -276,15 +326,20 @@ def _parts_used(setup: Setup) -> list[str]:
     return [word for word in ENGINE_PARTS if os.path.lexists(setup.folders.used / word)]
 
 
-def _examine(process: ProcessSeat) -> Outcome:
+def _examine(process: ProcessSeat, seconds: float) -> Outcome:
     outcome: Outcome = {"moves": [], "seconds": []}
     try:
-        outcome["verdict"] = process.verdict()
+        outcome["verdict"] = verdict_of(process, seconds)
     except BotError as error:
-        outcome["forfeit"] = Forfeit(
-            player=1, kind=error.kind, message=error.message, position="", traceback=error.traceback
-        )
+        outcome["forfeit"] = _forfeit_of(error)
     return outcome
+
+
+def _forfeit_of(error: BotError) -> Forfeit:
+    """Return the forfeit of a job that is no game."""
+    return Forfeit(
+        player=1, kind=error.kind, message=error.message, position="", traceback=error.traceback
+    )
 
 
 def _referee(job: Job, bots: dict[int, ProcessSeat]) -> Outcome:

@@ -92,6 +92,7 @@ class Entry:
     seed: int
     forbid: tuple[str, ...] = ()
     probe: Probe | None = None  # In place of a game.
+    tests: Program | None = None  # A pytest file to run, in place of a game.
     notebooks: tuple[NotebookRun, ...] = ()  # To run, in place of a game.
     allowance: float = math.inf  # The job is cut short once this bot has spent so many seconds.
 
@@ -128,6 +129,15 @@ class Verdict(TypedDict):
     text: str
 
 
+class TestResult(TypedDict):
+    """How one of a teacher's tests went."""
+
+    name: str
+    passed: bool
+    message: str  # Words that follow its name.
+    details: str
+
+
 class Outcome(TypedDict, total=False):
     """A host's answer. `moves` and `seconds` are always there, and include the opening."""
 
@@ -138,6 +148,7 @@ class Outcome(TypedDict, total=False):
     resigned: int
     used: list[list[str]]  # By seat, the `ENGINE_PARTS` that it called.
     spent: list[float]  # By seat, the seconds that were its own doing.
+    is_unconfined: bool  # A submission ran without the sandbox.
     is_cut: bool  # By an `allowance`.
     played: list[str]  # Where a bot only loads: the name that plays, and those passed over.
     adapter_fault: AdapterFault
@@ -146,6 +157,7 @@ class Outcome(TypedDict, total=False):
     contents: dict[str, bytes]  # By those names, where the store is on another machine.
     too_large: str
     verdict: Verdict
+    tests: list[TestResult]
     confined: str  # For a job with no entries: how, in a line.
     unconfined: str  # Or else why not.
     error: str  # A fault in the teacher's own code. Nothing else is there then.

@@ -27,7 +27,7 @@ from .pool import Runner
 FOLDER_NAME = "notebooks"
 MAX_NOTEBOOKS = 5  # That run for one submission.
 
-Wanted = Mapping[str, tuple[str, ...]]  # The names of functions, by their notebook.
+Wanted = Mapping[str, tuple[str, ...] | None]  # By notebook: some names, or `None` for all.
 
 
 def run_notebooks(

@@ -25,13 +25,13 @@ from .._games.move_codes import MoveCode, decode_move, encode_move
 from .._games.states import copier, move_checker
 from .._native import watch_engine_use
 from .._submissions.loader import make_seat
-from .._submissions.modules import BotFile
 from .._submissions.paths import Ready, seat_of_files
 from .._system import processes
 from .._system.notes import PACKAGE_FOLDER
 from .._system.seeding import LOADING_SEED, seed_generators
 from ..kaggle import from_agent
 from .adapted import Adapted
+from .checking import load_check
 from .jobs import Limits, Probe
 from .sandbox.probe import escapes
 from .seat_setup import Setup
@@ -41,7 +41,6 @@ if sys.platform != "win32":
 
 MAX_MESSAGE_LENGTH = 300
 MAX_TRACEBACK_LENGTH = 3000
-MAX_VERDICT_LENGTH = 5000
 
 _FRAMES_AT_EACH_END = 5
 
@@ -87,7 +86,7 @@ def serve(channel: int | None, on_confined: Callable[[], object] = lambda: None)
     adapted = adapter and Adapted(setup.folders.adapter / adapter.source, setup.folders.own)
     try:
         commands.readline()  # The two bots start together, but load in turn.
-        if setup.entry.notebooks or setup.entry.probe:
+        if setup.entry.notebooks or setup.entry.probe or setup.entry.tests:
             adapted = None  # It does not run, so nothing can be its fault.
             sys.path.append(str(setup.folders.adapter))
         if setup.bait and setup.means:
@@ -97,7 +96,11 @@ def serve(channel: int | None, on_confined: Callable[[], object] = lambda: None)
         elif setup.entry.notebooks:
             _run_notebook(setup, commands, reply)
         elif setup.entry.probe:
-            _examine(setup, setup.entry.probe, commands, reply)
+            _check(setup, setup.entry.probe, commands, reply)
+        elif setup.entry.tests:
+            from .pytest_player import serve_tests
+
+            serve_tests(setup, setup.entry.tests, _loading(setup), commands, reply)
         else:
             _answer(
                 setup, lambda: (adapted.seat(), []) if adapted else _load(setup), commands, reply
@@ -145,22 +148,12 @@ def _answer(
             reply({"resign": True})
 
 
-def _examine(setup: Setup, probe: Probe, commands: BinaryIO, reply: Reply) -> None:
-    """Load the main file, which need hold no bot, and check its function when told to."""
-    from .. import checks
-
-    program = setup.entry.program
+def _check(setup: Setup, probe: Probe, commands: BinaryIO, reply: Reply) -> None:
     with _loading(setup):
-        file = BotFile(
-            setup.folders.own / program.source, setup.folders.own / (program.import_root or "")
-        )
-    function = getattr(file.module, probe.function, None)
-    if not callable(function):
-        raise BotError("load", f"has no function {probe.function} in {program.source}")
+        answer = load_check(setup, probe)
     reply({})
-    commands.readline()
-    check = file.with_helpers(getattr(checks, probe.check))(function)
-    reply({"passed": check.passed, "text": str(check)[:MAX_VERDICT_LENGTH]})
+    for line in commands:
+        reply(answer(json.loads(line)))
 
 
 def _run_notebook(setup: Setup, commands: BinaryIO, reply: Reply) -> None:

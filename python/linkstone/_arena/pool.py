@@ -153,7 +153,11 @@ def play_game(job: Job) -> Outcome:
 def _to_travel(job: Job) -> tuple[Job, int]:
     """Return a job that carries its files, and their size."""
     entries = {
-        player: dataclasses.replace(entry, program=entry.program.with_contents())
+        player: dataclasses.replace(
+            entry,
+            program=entry.program.with_contents(),
+            tests=entry.tests and entry.tests.with_contents(),
+        )
         for player, entry in job.entries.items()
     }
     return dataclasses.replace(job, entries=entries), sum(e.program.size for e in entries.values())

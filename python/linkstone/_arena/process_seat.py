@@ -26,7 +26,7 @@ from .._errors import LinkstoneError
 from .._games.move_codes import decode_move, encode_moves
 from .._submissions.replies import text_in, texts_in
 from . import player
-from .jobs import ENGINE_PARTS, AdapterFault, Verdict
+from .jobs import ENGINE_PARTS, AdapterFault
 from .sandbox import bounds
 from .sandbox.means import MOST_TASKS, NotConfinedError
 from .sandbox.policy import with_refusal
@@ -138,7 +138,7 @@ class ProcessSeat(Seat, abc.ABC):
         except BotError as error:
             if error.kind not in ("exit", "time"):
                 raise
-            reply = {"failure": f"its process {error.message}: {self.output().strip()[-200:]}"}
+            reply = {"failure": f"a new Python {error.message}: {self.output().strip()[-200:]}"}
         if "failure" in reply:
             self._require_within_bounds()  # A notebook's earlier process may be the cause.
             raise NotConfinedError(reply["failure"])
@@ -163,18 +163,15 @@ class ProcessSeat(Seat, abc.ABC):
             late = f"\nAfter the game it {error.message}\n{error.traceback}"
             self._keep_output(late.encode(errors="replace"))
 
-    def verdict(self) -> Verdict:
-        """Have a process that was started for a `Probe` load its file and run the check."""
-        self.new_game(None, ())
-        seconds = self._limits.seconds
-        reply = self._ask({}, Limit(seconds), f"took more than {seconds:g} s for the check")
-        text = text_in(reply.get("text"), player.MAX_VERDICT_LENGTH)
-        text = with_refusal(text) if self._means else text
-        return Verdict(passed=reply.get("passed") is True, text=text)
+    def request(self, command: dict[str, Any], seconds: float, purpose: str = "") -> dict[str, Any]:
+        """Pass a command to a process that plays no game, and return its reply."""
+        return self._ask(
+            command, Limit(seconds), f"took more than {seconds:g} s {purpose}".rstrip()
+        )
 
-    def request(self, command: dict[str, Any], seconds: float) -> dict[str, Any]:
-        """Pass a command to a process that was started for a notebook, and return its reply."""
-        return self._ask(command, Limit(seconds), f"took more than {seconds:g} s")
+    def explained(self, message: str, printed: str = "") -> str:
+        """Return the text of one of its errors, with a word on any part that the sandbox had."""
+        return with_refusal(message, printed) if self._means else message
 
     def _ask(
         self, command: dict[str, Any], limit: Limit, overrun: str | None = None
@@ -267,7 +264,8 @@ class ProcessSeat(Seat, abc.ABC):
                 self.adapter_fault = AdapterFault(place=place, is_explained=is_explained)
             message = text_in(reply.get("message"), player.MAX_MESSAGE_LENGTH)
             traceback = text_in(reply.get("traceback"), player.MAX_TRACEBACK_LENGTH)
-            raise BotError(kind, with_refusal(message) if self._means else message, traceback)
+            printed = self.output() if "CalledProcessError" in message else ""  # A child said why.
+            raise BotError(kind, self.explained(message, printed), traceback)
         return reply
 
     def _keep_output(self, data: bytes) -> None:

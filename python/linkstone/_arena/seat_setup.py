@@ -34,6 +34,8 @@ def set_up(job: Job, entry: Entry, folder: Path, means: Means | None) -> Setup:
     write_files(folder, entry.program.files)
     if entry.program.adapter:
         write_files(folders.adapter, entry.program.adapter.files)
+    if entry.tests:
+        write_files(folders.tests, entry.tests.files)
     folders.used.mkdir()
     if means:
         os.mkdir(folders.temporary)

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 from .._errors import InputError
 from .columns import choose_column
 from .gradebooks import ASSIGNMENT_HEADINGS, Gradebook
-from .matching import Author, Match, match_rows
+from .matching import Author, Match, id_key, match_rows
 from .sheet import join_rows, number_in
 
 # What an importer expects beside the ids, the names and the marks, as `folded` spells it.
 _REQUIRED = r"section|rootaccount|lastaccess|availability|endoflineindicator"
 # Blackboard puts these words in a cell, and around the mark of an earlier attempt.
 _WAITING = re.compile(r"(?i)(?:needs grading|in progress) *(?:\((.*)\))?")
+_EXCUSED = "EX"  # Only Canvas imports such a word.
 _DECIMAL = re.compile(r"-?\d+([.,])\d+")
 
 _Marks = dict[str, str]  # The cells that one upload filled, by `Gradebook.key`.
@@ -67,15 +68,32 @@ class Roster:
                 if lateness:
                     self.late[key] = any(lateness[row] for row in rows)
 
+    def admit_absent(self, id: str) -> bool:
+        """Let a mark go to the one row that has this id and no submission, if there is one."""
+        if (key := id_key(id)) not in self._matches:
+            claimed = {row for team in self._matches.values() for m in team for row in m.rows}
+            rows = {
+                row
+                for row, person in self._book.people.items()
+                if row not in claimed and key in map(id_key, (person.system_id, *person.ids))
+            }
+            if len(rows) != 1:
+                return False
+            self.names[key] = self._book.people[min(rows)].label
+            self._matches[key] = [Match(Author(self.names[key], (id,)), rows)]
+        return True
+
     def upload(
         self,
-        scores: Mapping[str, float],
+        scores: Mapping[str, float | None],
         out_of: float,
         memory: Mapping[str, Any],
         *,
         overwrite: bool = False,
     ) -> Upload:
         """Enter the scores, which are by id, scaled from `out_of` to the column's most points.
+
+        `None` excuses a student. A row whose id has no score is left as it is.
 
         `memory` is that of the last upload, or empty. It tells our own earlier marks from those
         that someone else wrote, which are replaced only with `overwrite`.
@@ -84,8 +102,15 @@ class Roster:
         exports = self._without_outdated(memory.get(column.key, {}))
         scale = column.most / out_of if column.most and out_of else 1.0
         point = self._decimal_sign()
-        marks = {key: _written(score * scale, point) for key, score in scores.items()}
+        marks = {
+            key: _EXCUSED if score is None else _written(score * scale, point)
+            for key, score in scores.items()
+            if score is not None or book.system == "canvas"
+        }
         filled, notes = self._fill(marks, exports, overwrite)
+        notes |= dict.fromkeys(
+            scores.keys() - marks.keys(), "excuse them in your gradebook, since no upload can"
+        )
         entered = {book.key(row): mark for row, mark in filled.items()}
         others = [earlier for earlier in exports.get(book.digest, []) if earlier != entered]
         remarks = [
@@ -271,7 +296,9 @@ def _own_rows(matches: list[Match]) -> list[int]:
 
 
 def _is_same(mark: str, other: str) -> bool:
-    return number_in(mark) == number_in(other)
+    return mark.upper() == other.upper() or (
+        number_in(mark) is not None and number_in(mark) == number_in(other)
+    )
 
 
 def _written(mark: float, point: str = ".") -> str:

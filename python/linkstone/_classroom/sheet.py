@@ -65,7 +65,7 @@ def read_text(path: Path) -> tuple[str, str]:
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{path} is a workbook or a zip, not a CSV file: save it as CSV UTF-8")
     if len(data) > MAX_MEGABYTES << 20:
-        raise InputError(f"{path} is too large: a roster may have {MAX_MEGABYTES} MB")
+        raise InputError(f"{path} is too large: a sheet may have {MAX_MEGABYTES} MB")
     # A list of names is not prose, and is misjudged by its letters. With a sample of one byte,
     # all that counts is the byte-order mark and whether the whole file decodes.
     found = from_bytes(

@@ -22,13 +22,15 @@ from .._native import checked_time
 from .._submissions.choice import BOT_NAMES
 from .._submissions.submission import Submission
 from .._system.arguments import checked_workers
-from .checked_files import file_to_check, program_to_check
 from .marks import Grade, GradedPart
 from .options import MarkingOptions
 from .plan import Plan
 from .rubric import Rubric
-from .sections import SUBMISSION, Candidate, Games, SearchCheck
+from .sections.base import SUBMISSION, Candidate, CodeSection, Judgement
+from .sections.games import Games
 from .store import Store
+
+_MARGIN_DEVIATIONS = 1.96  # For 95%.
 
 Task = tuple[int, int]  # The number of a section, and of a task in it.
 
@@ -106,19 +108,18 @@ class Exam:
         An opponent or an adapter that cannot is an error.
         """
         arena = self.arena
-        checks = [section for section in self.sections if isinstance(section, SearchCheck)]
-        wanted: dict[str, dict[str, tuple[str, ...]]] = {}
-        for script, check in itertools.product(scripts, checks):
+        on_code = [section for section in self.sections if isinstance(section, CodeSection)]
+        wanted: dict[str, dict[str, tuple[str, ...] | None]] = {}
+        for script, section in itertools.product(scripts, on_code):
             if (found := script.submission) and found.notebooks:
-                file = file_to_check(found, check.probe.function, check.file) or ""
-                functions = wanted.setdefault(script.candidate.name, {})
-                functions[file] = (*functions.get(file, ()), check.probe.function)
+                own = wanted.setdefault(script.candidate.name, {})
+                for file, kept in section.wanted_of(found).items():
+                    earlier = own.get(file, ())
+                    own[file] = None if kept is None or earlier is None else earlier + kept
         arena.run_notebooks(run, wanted)
-        for script, check in itertools.product(scripts, checks):
-            program, function = arena.programs[script.candidate.name], check.probe.function
-            script.candidate.checked[check.name] = program_to_check(
-                program, script.submission, function, check.file
-            )
+        for script, section in itertools.product(scripts, on_code):
+            program = section.program_for(arena.programs[script.candidate.name], script.submission)
+            script.candidate.checked[section.name] = program
         if any(section.needs_bot for section in self.sections):
             names = [*self._opponents, *(script.candidate.name for script in scripts)]
             arena.try_loading(names, store.keeping_successes(run))
@@ -134,7 +135,7 @@ class Exam:
     def can_try(self, script: Script, task: Task) -> bool:
         """Tell whether a task is worth running for this submission."""
         section = self.sections[task[0]]
-        if isinstance(section, SearchCheck):
+        if isinstance(section, CodeSection):
             return not isinstance(script.candidate.checked.get(section.name), str)
         return script.candidate.name not in self.arena.failures
 
@@ -181,39 +182,50 @@ class Exam:
         """Return a section's outcomes by task, with `None` for those that are missing."""
         return [results.get((section, n)) for n in range(len(self.sections[section]))]
 
-    def grade(self, script: Script, results: Results, *, is_final: bool = True) -> Grade:
-        """Return the marks. A task that has no outcome scores 0."""
-        parts, total = [], 0.0
-        for number, section in enumerate(self.sections):
-            share, text = self._judge(script, results, number, is_final)
-            score = share * section.points
-            total += score
+    def judge(self, script: Script, results: Results, *, is_final: bool = True) -> list[Judgement]:
+        """Return how it did in each part. A task that has no outcome scores 0."""
+        return [self._judge(script, results, n, is_final) for n in range(len(self.sections))]
+
+    def grade(self, script: Script, results: Results, judgements: Sequence[Judgement]) -> Grade:
+        """Return the marks that some judgements of its results come to."""
+        parts, total, variance = [], 0.0, 0.0
+        for section, judgement in zip(self.sections, judgements, strict=True):
+            total += (score := judgement.share * section.points)
+            variance += judgement.variance * section.points**2
             marks = round(score, 2), round(section.points, 2)
-            parts.append(GradedPart(section.name, *marks, section.hidden, text))
+            text, undecided = judgement.text, bool(judgement.undecided)
+            parts.append(GradedPart(section.name, *marks, section.hidden, text, undecided))
         used = tuple(word for word in ENGINE_PARTS if word in set(self._used(results)))
         lines = [self.introduction, *(script.submission.choices() if script.submission else ())]
         lines += script.remarks
         lines += [f'Your code used linkstone\'s "{word}": {ENGINE_PARTS[word]}.' for word in used]
         if failure := self.failure(script):
             lines.append(f"Your bot cannot load: {failure['message']}\n{failure['traceback']}")
-        return Grade(round(total, 2), self.points, tuple(parts), "\n".join(lines).rstrip(), used)
+        feedback, margin = "\n".join(lines).rstrip(), _MARGIN_DEVIATIONS * math.sqrt(variance)
+        return Grade(round(total, 2), self.points, tuple(parts), feedback, used, round(margin, 2))
 
-    def _judge(
-        self, script: Script, results: Results, number: int, is_final: bool
-    ) -> tuple[float, str]:
+    def _judge(self, script: Script, results: Results, number: int, is_final: bool) -> Judgement:
         section, outcomes = self.sections[number], self.outcomes(results, number)
         if section.needs_bot and script.candidate.name in self.arena.failures:
-            return 0.0, "Not played."
-        right, text = section.judge(script.candidate, outcomes)
+            return Judgement(0.0, "Not played.")
+        judgement = section.judge(script.candidate, outcomes)
+        lines = [judgement.summary]
         if (missing := outcomes.count(None)) and self.can_try(script, (number, 0)):
             cause = "The marking was stopped"
             if is_final:
                 cause = f"The total time of {self.total_seconds:g} s ran out"
             tasks = f"{missing} of the {len(section)} {section.noun}, which score"
-            text += (
-                f"\n{cause} before {tasks if len(section) > 1 else 'this part, which scores'} 0."
+            lines.append(
+                f"{cause} before {tasks if len(section) > 1 else 'this part, which scores'} 0."
             )
-        return right / len(section), text.lstrip("\n")
+        if section.full_at < 1:
+            lines.insert(0, f"{100 * section.full_at:g}% earns all of this part's points.")
+        return dataclasses.replace(
+            judgement,
+            share=min(1.0, judgement.share / section.full_at),
+            variance=judgement.variance / section.full_at**2,
+            summary="\n".join(filter(None, lines)),
+        )
 
     def forfeits(self, results: Results) -> list[Outcome]:
         """Return the outcomes of the tasks that the submission forfeited."""

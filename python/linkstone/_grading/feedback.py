@@ -22,7 +22,8 @@ from .exam import Exam, Results, Script
 from .losses import TurningPoint, find_turning_point, is_proved
 from .marks import Grade
 from .papers import Paper
-from .sections import Games, explain_forfeit
+from .sections.base import Judgement, forfeit_exhibit
+from .sections.games import Games
 from .store import Store
 
 MAX_LOSSES = 100  # For each part.
@@ -78,7 +79,14 @@ def review_losses(exam: Exam, scripts: Sequence[Script], store: Store) -> None:
         threads.shutdown(cancel_futures=True)
 
 
-def page_of(exam: Exam, paper: Paper, results: Results, grade: Grade, store: Store) -> str:
+def page_of(
+    exam: Exam,
+    paper: Paper,
+    results: Results,
+    judgements: Sequence[Judgement],
+    grade: Grade,
+    store: Store,
+) -> str:
     """Return a student's page, once their losses have been reviewed."""
     start, own_name = exam.arena.start, paper.student.own_name
     losses: list[list[dict[str, Any]]] = [[] for _ in exam.sections]
@@ -158,6 +166,6 @@ def _causes(exam: Exam, results: Results) -> list[tuple[str, _Cause]]:
         section, outcome = exam.sections[number], results[number, task]
         if section.needs_bot and not section.hidden and section.is_forfeited(task, outcome):
             if (message := outcome["forfeit"]["message"]) not in causes:
-                causes[message] = _Cause(explain_forfeit(exam.arena.start, outcome))
+                causes[message] = _Cause(forfeit_exhibit(exam.arena.start, outcome).text)
             causes[message].count += 1
     return sorted(causes.items(), key=lambda item: -item[1].count)

@@ -96,7 +96,7 @@ def grade_one(
     exam.arena.confinement.keep_private(file)
     with (
         closing(exam.arena.store) as scratch,
-        open_store(scratch.folder, exam.arena.start) as store,
+        open_store(scratch.folder, exam.arena) as store,
         _undone_by_teachers_fault(file),
         open_runner(exam.workers, None, scratch, ahead=exam.total_seconds == math.inf) as run,
     ):
@@ -106,10 +106,11 @@ def grade_one(
             script.remarks.append("To mark a whole class, use linkstone grade-class.")
 
         def save(is_final: bool = False) -> Grade:
-            marks = exam.grade(script, exam.results(script, store), is_final=is_final)
+            results = exam.results(script, store)
+            marks = exam.grade(script, results, exam.judge(script, results, is_final=is_final))
             if file:
-                results = gradescope_results(marks, time.monotonic() - began)
-                write_file(file, json.dumps(results, indent=2) + "\n")
+                content = gradescope_results(marks, time.monotonic() - began)
+                write_file(file, json.dumps(content, indent=2) + "\n")
             return marks
 
         def save_at_times() -> None:

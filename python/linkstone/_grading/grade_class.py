@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
@@ -15,13 +16,17 @@ from .._classroom.download import Class, read_class
 from .._classroom.layouts import LAYOUTS
 from .._classroom.roster import Roster
 from .._errors import InputError
+from .._submissions.files import listed
 from .._system.terminal import printable, tell
+from . import adjusting
+from .decisions import FILE_NAME as DECISIONS
+from .decisions import Decision, begin_decisions, misplaced_decisions, read_decisions
 from .exam import Exam, Script
 from .feedback import page_of, review_losses
 from .marks import gradescope_results
 from .marks_folder import MARKS, PAGES, RESULTS, SUMMARY, UPLOAD, MarksFolder
 from .options import ClassOptions
-from .papers import Paper
+from .papers import MarkedClass, Paper
 from .settings import Settings
 from .sitting import sit
 from .store import FILE_NAME as OUTCOMES
@@ -46,10 +51,11 @@ def grade_class(
             if options.roster
             else None
         )
+        papers, folder = _papers(exam, found, roster), MarksFolder(out)
+        absent = _read_decisions(exam, papers, roster, folder)
         tell(f"Marking {len(found.students):,} from {LAYOUTS[found.layout]}.")
-        papers = _papers(exam, found, roster)
-        with open_store(out, arena.start) as store:
-            folder, scripts = MarksFolder(out), [paper.script for paper in papers]
+        with open_store(out, arena) as store:
+            scripts = [paper.script for paper in papers]
             with open_runner(exam.workers, executor, arena.store) as run:
                 arena.prove_sandbox(run, is_required=True)
                 exam.prepare(scripts, run, store)
@@ -59,29 +65,83 @@ def grade_class(
                 sit(exam, scripts, store, run)
             review_losses(exam, scripts, store)
             folder.begin()
-            gifts = defaultdict(list)
-            for paper in papers:
-                results = exam.results(paper.script, store)
-                grade = paper.conclude(exam, results)
-                for opponent, cause in exam.forfeits_of_opponents(results):
-                    gifts[opponent].append(cause)
-                text = json.dumps(gradescope_results(grade), indent=2)
-                folder.draft(f"{RESULTS}/{paper.id}.json", text + "\n")
-                folder.draft(
-                    f"{PAGES}/{paper.id}.html", page_of(exam, paper, results, grade, store)
-                )
-            uploading = _draft_upload(folder, roster, papers, exam.points, options.overwrite)
+            begin_decisions(out)
+            gifts = _draft_papers(exam, papers, store, folder, options.late_penalty)
+            uploading = _draft_upload(
+                folder, roster, papers, absent, exam.points, options.overwrite
+            )
             reading = [*found.account(), *exam.introduction.splitlines(), *settings.account()]
             reading += filter(None, [arena.confinement.line])
-            lines = summary(exam, papers, reading, folder.earlier, gifts, uploading)
-            text = "\n".join(map(printable, lines))
+            deciding = [*misplaced_decisions(out), *_on_absent(absent, roster)]
+            if options.late_penalty and all(paper.late is None for paper in papers):
+                deciding.append(
+                    f"Nothing says who was late, so nobody loses {options.late_penalty:g}%: give "
+                    f"them the status late in {DECISIONS}."
+                )
+            marked = MarkedClass(
+                exam, found, papers, reading, folder.earlier, gifts, deciding, uploading
+            )
+            text = "\n".join(map(printable, summary(marked)))
             folder.draft(SUMMARY, text + "\n")
             folder.publish(papers, [section.name for section in exam.sections])
     return text
 
 
+def _read_decisions(
+    exam: Exam, papers: Sequence[Paper], roster: Roster | None, folder: MarksFolder
+) -> dict[str, list[Decision]]:
+    """Give the papers their decisions, and return those on students who have no paper."""
+
+    def is_absent(id: str) -> bool:
+        return bool(roster and roster.admit_absent(id)) or folder.knows(id)
+
+    parts = {section.name: round(section.points, 2) for section in exam.sections}
+    decisions = read_decisions(folder.path, {paper.id for paper in papers}, is_absent, parts)
+    for paper in papers:
+        paper.decisions = decisions.pop(paper.id, [])
+        paper.outdated = folder.outdated_decisions(paper)
+    for id in decisions:
+        folder.note_absent(id)
+    return decisions
+
+
+def _on_absent(absent: Mapping[str, list[Decision]], roster: Roster | None) -> Iterator[str]:
+    for id, decisions in absent.items():
+        name, rows = roster.names.get(id) if roster else None, [str(each.row) for each in decisions]
+        if not name or not adjusting.settles_all(decisions):
+            yield (
+                f"{name or id} is not in this download, so row {listed(rows)} of {DECISIONS} has "
+                "no effect. With --roster, such a student can be excused or given a total score."
+            )
+
+
+def _draft_papers(
+    exam: Exam, papers: Sequence[Paper], store: Store, folder: MarksFolder, late_penalty: float
+) -> dict[str, list[str]]:
+    """Conclude each paper and write its files. Return the causes of each opponent's forfeits."""
+    gifts = defaultdict(list)
+    for paper in papers:
+        results = exam.results(paper.script, store)
+        grade, judgements = paper.conclude(exam, results, late_penalty)
+        for opponent, cause in exam.forfeits_of_opponents(results):
+            gifts[opponent].append(cause)
+        told = dataclasses.replace(grade, feedback="\n".join([grade.feedback, *paper.adjustments]))
+        text = json.dumps(gradescope_results(told), indent=2)
+        folder.draft(f"{RESULTS}/{paper.id}.json", text + "\n")
+        page = page_of(exam, paper, results, judgements, told, store)
+        folder.draft(f"{PAGES}/{paper.id}.html", page)
+    return gifts
+
+
 def _check_usage(path: Path, out: Path, options: ClassOptions) -> None:
     roster = options.roster
+    if not 0 <= options.late_penalty <= 100:
+        raise InputError(f"late_penalty is a per cent from 0 to 100, not {options.late_penalty}")
+    if 0 < options.late_penalty < 1:
+        found = options.late_penalty
+        raise InputError(
+            f"late_penalty is a per cent, not a share: for {found:g}, write {100 * found:g}"
+        )
     if roster is None and (options.column is not None or options.overwrite):
         flag = "--overwrite" if options.overwrite else "--column"
         raise InputError(f"{flag} is about the roster: give --roster too")
@@ -119,6 +179,7 @@ def _draft_upload(
     folder: MarksFolder,
     roster: Roster | None,
     papers: Sequence[Paper],
+    absent: Mapping[str, list[Decision]],
     points: float,
     overwrite: bool,
 ) -> list[str]:
@@ -132,10 +193,15 @@ def _draft_upload(
     memory = folder.roster_memory
     if memory is None:
         memory = roster.memory_of(earlier, folder.earlier)
-    scores = {paper.id: paper.score for paper in papers}
+    decided = (paper for paper in papers if not paper.undecided)
+    scores = {paper.id: None if paper.is_excused else paper.score for paper in decided}
+    for id, decisions in absent.items():
+        if id in roster.names and adjusting.settles_all(decisions):
+            scores[id] = adjusting.score_without_work(decisions)
     upload = roster.upload(scores, points, memory, overwrite=overwrite)
     folder.draft(UPLOAD, upload.content)
     folder.roster_memory = upload.memory
     for paper in papers:
         paper.roster_note = upload.notes.get(paper.id, "")
-    return upload.remarks
+    others = [f"{roster.names[id]}: {upload.notes[id]}" for id in absent if id in upload.notes]
+    return [*others, *upload.remarks]

@@ -32,6 +32,8 @@ class GradedPart:
     """Whether students are kept from seeing the feedback."""
     feedback: str
     """The results, with examples of what went wrong."""
+    undecided: bool = False
+    """Whether the teacher has yet to give its score, which is 0 until then."""
 
     @property
     def _shown_feedback(self) -> str:
@@ -51,11 +53,15 @@ class Grade(Versioned):
     points: float
     """The most that it could be."""
     parts: tuple[GradedPart, ...]
-    """Each has a `name`, `score`, `points`, `hidden` and `feedback`."""
+    """Each has a `name`, `score`, `points`, `hidden`, `feedback` and `undecided`."""
     feedback: str
     """The game and its limits, and whatever concerns the whole submission."""
     used: tuple[str, ...]
     """Which of linkstone's "experts" and "searches" the bot called."""
+    margin: float | None = None
+    """Another seed would give a score within this much of the bot's mean, 19 times in 20."""
+
+    _PICKLE_VERSION = 2  # Version 1 had no margin, and no undecided part.
 
     def __repr__(self) -> str:
         return f"<Grade of {self.score:g} / {self.points:g} in {len(self.parts)} parts>"
@@ -63,7 +69,9 @@ class Grade(Versioned):
     def __str__(self) -> str:
         sections = [self.feedback]
         for part in self.parts:
-            heading = f"{part.name}: {part.score:g} / {part.points:g}"
+            heading = (
+                f"{part.name}: {'?' if part.undecided else f'{part.score:g}'} / {part.points:g}"
+            )
             sections.append(f"{heading}\n{textwrap.indent(part._shown_feedback, '    ')}")
         sections.append(f"Score: {self.score:g} / {self.points:g}")
         return "\n".join(map(printable, "\n\n".join(sections).splitlines()))
@@ -82,10 +90,10 @@ class Grade(Versioned):
         return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
 
     def _parts(self) -> tuple[Any, ...]:
-        return self.score, self.points, self.parts, self.feedback, self.used
+        return self.score, self.points, self.parts, self.feedback, self.used, self.margin
 
     def _restore(self, parts: tuple[Any, ...]) -> None:
-        vars(self).update(zip(self.__dataclass_fields__, parts, strict=True))
+        vars(self).update(zip(self.__dataclass_fields__, parts, strict=False))
 
     @classmethod
     def _part(cls, *state: Any) -> GradedPart:

@@ -1,7 +1,8 @@
 """The folder of a class's marks, whose files always tell of one and the same run.
 
 `marking.json` is its memory: `{"version": 1, "marks": {id: [name, score]}, "roster": …}`, with the
-last run's marks and all that linkstone has written into a roster.
+last run's marks and all that linkstone has written into a roster. Its "work" has a digest of what
+each id handed in, and "decided" has for each decision the digest of the work that it was about.
 """
 
 from __future__ import annotations
@@ -15,9 +16,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .._classroom.matching import id_key
 from .._errors import InputError
 from .._formats.gradebook import write_sheet
 from .._system.saving import write_file
+from .decisions import EXCUSED, Decision
 from .papers import Paper
 
 MARKS, UPLOAD, SUMMARY, PAGES, RESULTS = (
@@ -46,6 +49,8 @@ class MarksFolder:
         self.path, self._drafts = path, path / ".drafts"
         self.earlier: dict[str, tuple[str, float]] = {}
         self.roster_memory: dict[str, Any] | None = None
+        self._work: dict[str, str] = {}
+        self._decided: dict[str, str] = {}
         if (path / _MEMORY).exists():
             self._remember(path / _MEMORY)
         else:  # A folder from before it had a memory.
@@ -63,12 +68,28 @@ class MarksFolder:
                 marks = memory["marks"].items()
                 self.earlier = {Path(id).name: (str(n), float(score)) for id, (n, score) in marks}
                 self.roster_memory = dict(memory["roster"])
+                self._work, self._decided = (dict(memory.get(k, {})) for k in ("work", "decided"))
                 return
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise InputError(f"{file} is damaged: delete it, and mark again") from None
         raise InputError(
             f"{file} has version {reprlib.repr(version)}, and this linkstone reads {VERSION}"
         )
+
+    def knows(self, id: str) -> bool:
+        """Tell whether any earlier run has had this id."""
+        return id in self._work or id_key(id) in self._work
+
+    def note_absent(self, id: str) -> None:
+        """Remember a student who has decisions but no work, for a run without the roster."""
+        self._work.setdefault(id, "")
+
+    def outdated_decisions(self, paper: Paper) -> list[Decision]:
+        """Return the scores and changes that were decided before the work last changed."""
+        now = paper.student.submission.handed_in
+        seen = self._work.get(paper.id, now)  # A new decision is about what the last run showed.
+        on_marks = (each for each in paper.decisions if each.score is not None or each.change)
+        return [each for each in on_marks if self._decided.setdefault(_key(each), seen) != now]
 
     def begin(self) -> None:
         """Start with no drafts."""
@@ -95,24 +116,37 @@ class MarksFolder:
                 os.replace(draft, target)
         marks = {paper.id: [paper.name, paper.score] for paper in papers}
         memory = {"version": VERSION, "marks": marks, "roster": self.roster_memory or {}}
+        work = self._work | {paper.id: paper.student.submission.handed_in for paper in papers}
+        memory |= {"work": work, "decided": self._decided}
         write_file(self.path / _MEMORY, json.dumps(memory) + "\n")
         shutil.rmtree(self._drafts)
 
 
+def _key(decision: Decision) -> str:
+    """Return what a teacher edits to say that a decision holds for the new work too."""
+    return f"{decision.key} {decision.reason}"
+
+
 def _rows(papers: Sequence[Paper], parts: Sequence[str]) -> list[list[object]]:
     first = ["id", "name", "score"]
-    last = ["late", "used", "same_as", "forfeits", "problem", "marked"]
-    parts = [f"{name} (part)" if name.lower() in (*first, *last) else name for name in parts]
-    rows: list[list[object]] = [[*first, *parts, *last]]
+    last = ["late", "used", "same_as", "forfeits", "problem", "marked", "margin", "status"]
+    headings = [f"{name} (part)" if name.lower() in (*first, *last) else name for name in parts]
+    rows: list[list[object]] = [[*first, *headings, *last]]
     return rows + [
         [
-            *(paper.id, paper.name, paper.score, *paper.part_scores),
+            *(paper.id, paper.name, paper.score),
+            *(
+                "" if n in paper.undecided else s
+                for n, s in zip(parts, paper.part_scores, strict=True)
+            ),
             {True: "yes", False: "no", None: ""}[paper.late],
             " ".join(paper.used),
             " ".join([id for id in paper.copies[: _COPIES_LISTED + 1] if id != paper.id]),
             paper.forfeits,
             paper.problem,
             paper.student.submission.marked,
+            paper.margin,
+            EXCUSED if paper.is_excused else "undecided" if paper.undecided else "",
         ]
         for paper in papers
     ]

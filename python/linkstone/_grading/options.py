@@ -35,6 +35,9 @@ class ClassOptions(MarkingOptions, DownloadOptions):
 
     roster: Path | None = option(Path, "FILE", "A gradebook in CSV, to be filled in as upload.csv.")
     column: str | None = option(str, "NAME", "The roster's column to fill.")
+    late_penalty: float = option(
+        float, "PERCENT", "The per cent of its mark that late work loses.", 0.0
+    )
     overwrite: bool = option(
         bool, "", "Replace the marks in the roster's column that somebody else wrote.", False
     )

@@ -9,7 +9,8 @@ from .._errors import InputError
 from .._games.states import read_move, split_moves
 from .._native import Solver, has_own_rules
 from .options import MAX_POSITIONS
-from .puzzles import Moves, Puzzle, moves_that_keep_the_result
+from .puzzles import Puzzle, moves_that_keep_the_result
+from .sections.base import Moves
 
 _SOLVER_SECONDS = 30.0
 

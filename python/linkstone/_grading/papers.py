@@ -6,9 +6,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from .._classroom.download import Student
+from .._classroom.download import Class, Student
+from . import adjusting
+from .decisions import EXCUSED, Decision
 from .exam import Exam, Results, Script
 from .marks import Grade
+from .sections.base import Judgement
 
 _MISSING_MODULE = re.compile(r"raised ModuleNotFoundError: No module named '(\w+)")
 
@@ -22,7 +25,12 @@ class Paper:
     name: str  # As the roster spells it, if that has them.
     late: bool | None
     copies: list[str] = field(default_factory=list)  # The ids of all who have this work.
+    decisions: list[Decision] = field(default_factory=list)
+    outdated: list[Decision] = field(default_factory=list)  # Those that were about earlier work.
+    adjustments: list[str] = field(default_factory=list)  # The decisions and penalty, as told.
+    undecided: dict[str, str] = field(default_factory=dict)  # By part, why its mark has to wait.
     score: float = 0.0
+    margin: float = 0.0
     part_scores: list[float] = field(default_factory=list)
     used: tuple[str, ...] = ()
     problem: str = ""  # Why its bot cannot load.
@@ -39,11 +47,34 @@ class Paper:
         """What its files and its row are called."""
         return self.student.id
 
-    def conclude(self, exam: Exam, results: Results) -> Grade:
-        """Note how the marking ended, and return the marks with their feedback."""
-        grade, failure = exam.grade(self.script, results), exam.failure(self.script)
-        self.score, self.used = grade.score, grade.used
+    @property
+    def is_excused(self) -> bool:
+        """Whether the teacher has let the student off the assignment."""
+        return any(decision.status == EXCUSED for decision in self.decisions)
+
+    def conclude(
+        self, exam: Exam, results: Results, late_penalty: float
+    ) -> tuple[Grade, list[Judgement]]:
+        """Note how the marking ended, and return the marks after the teacher's decisions."""
+        self.late = adjusting.is_late(self.late, self.decisions)
+        judgements = exam.judge(self.script, results)
+        judgements = adjusting.decided_parts(exam.sections, judgements, self.decisions)
+        earned, penalty = (
+            exam.grade(self.script, results, judgements),
+            late_penalty * bool(self.late),
+        )
+        grade = adjusting.decided_total(earned, penalty, self.decisions)
+        self.adjustments = adjusting.sentences(self.decisions, penalty, earned.score)
+        if not adjusting.settles_all(self.decisions):
+            named = zip(exam.sections, judgements, strict=True)
+            self.undecided = {s.name: j.undecided for s, j in named if j.undecided}
+        self._note_troubles(exam, results)
+        self.score, self.margin, self.used = grade.score, grade.margin or 0.0, grade.used
         self.part_scores = [part.score for part in grade.parts]
+        return grade, judgements
+
+    def _note_troubles(self, exam: Exam, results: Results) -> None:
+        failure = exam.failure(self.script)
         self.problem = failure["message"] if failure else ""
         if not results:  # Where every part is a check, there may be nothing to check.
             self.problem = self.problem or self.student.submission.problem or ""
@@ -60,4 +91,17 @@ class Paper:
         self.adapter_faults = {
             o["adapter_fault"]["place"] for o in forfeited if "adapter_fault" in o
         }
-        return grade
+
+
+@dataclass(frozen=True)
+class MarkedClass:
+    """All that a run has found, for the teacher."""
+
+    exam: Exam
+    download: Class
+    papers: list[Paper]
+    reading: list[str]  # Lines on the download, the rules and the sandbox.
+    earlier: dict[str, tuple[str, float]]  # The name and score of each id after the last run.
+    gifts: dict[str, list[str]]  # The causes of each opponent's forfeits.
+    deciding: list[str]  # Lines on the decisions and the penalty that are about no one paper.
+    uploading: list[str]  # Lines on the roster.

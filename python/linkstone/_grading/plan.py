@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._arena.arena import Arena
-from .._arena.jobs import Probe
 from .._bots.sources import BotSource, name_bots
 from .._errors import InputError
 from .._native import checked_int, checked_time, has_own_rules
@@ -20,13 +19,17 @@ from .options import LADDER, MAX_GAMES, MAX_POSITIONS, POSITIONS, MarkingOptions
 from .own_positions import read_own_positions
 from .puzzles import SOLVED_TOPICS, TOPICS, Puzzle, draw_any_positions, draw_puzzles
 from .rubric import Rubric, RubricPart
-from .sections import SUBMISSION, Games, Positions, SearchCheck, Section, Speed, with_rules
+from .sections.base import SUBMISSION, Section, with_rules
+from .sections.games import Games
+from .sections.manual import Manual
+from .sections.questions import Positions, Speed
+from .sections.search_check import CHECK_SECONDS, SearchCheck, probe_of
+from .sections.teachers_tests import TEST_SECONDS, TeachersTests, read_tests
 
 LADDER_POINTS = 60.0
 PUZZLE_POINTS = 40.0
-CHECK_SECONDS = 120.0
 
-_CHECKS = ("minimax", "alpha_beta", "expectimax", "mcts")
+_SECONDS_OF_KIND = {"check": CHECK_SECONDS, "tests": TEST_SECONDS}
 
 
 class Plan:
@@ -80,7 +83,8 @@ class Plan:
                 section = self._section(part)
             except ValueError as error:
                 raise InputError(f"{rubric.path}: the part {part.name!r}: {error}") from None
-            if len(section):
+            section.full_at = part.keys.get("full_at", 1.0)
+            if len(section) or part.kind == "manual":
                 sections.append(section)
             else:
                 self.left_out.append(f"the part {part.name!r}")
@@ -90,7 +94,7 @@ class Plan:
 
     def _section(self, part: RubricPart) -> Section:
         keys = part.keys
-        seconds = keys.get("seconds", CHECK_SECONDS if part.kind == "check" else None)
+        seconds = keys.get("seconds", _SECONDS_OF_KIND.get(part.kind))
         seconds = None if seconds is None else checked_time("seconds", seconds)
         arena = with_rules(self._arena, self._seed(part), seconds)
         head = part.name, part.points, part.hidden, arena
@@ -102,14 +106,11 @@ class Plan:
             return Positions(*head, self._puzzles(keys, arena))
         if part.kind == "speed":
             return Speed(*head, draw_any_positions(arena.start, self._count(keys), arena.seed))
-        check = keys["check"].lower().replace("-", "_").removeprefix("check_")
-        if check not in _CHECKS:
-            found = reprlib.repr(keys["check"])
-            raise InputError(f"check must be one of {', '.join(_CHECKS)}, not {found}")
-        if not keys["function"].isidentifier():
-            found = reprlib.repr(keys["function"])
-            raise InputError(f"function must be a plain name, not {found}: its file goes in file")
-        return SearchCheck(*head, Probe(f"check_{check}", keys["function"]), keys.get("file"))
+        if part.kind == "tests":
+            return TeachersTests(*head, read_tests(keys["file"], arena))
+        if part.kind == "manual":
+            return Manual(*head)
+        return SearchCheck(*head, probe_of(keys), keys.get("file"))
 
     def _seed(self, part: RubricPart) -> int:
         """Return a part's seed. A hidden one must not ask what a visible one gives away."""

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from .._games import game_of
 from .._native import Solver, has_own_rules
 from .._positions.solved import quiet_move
+from .sections.base import Moves
 
-Moves = tuple[Any, ...]
 # By name: the ply of the position, or `None` for any, and what gives the right moves there.
 _Topics = dict[str, tuple[int | None, Callable[[Any], Moves]]]
 

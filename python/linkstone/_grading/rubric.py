@@ -53,15 +53,17 @@ _OF_EVERY_PART = {
     "kind": _TEXT,
     "points": _NUMBER,
     "hidden": _FLAG,
-    "seconds": _NUMBER,
 }
+_OF_A_PART_THAT_RUNS = {"seconds": _NUMBER, "full_at": _NUMBER}
 _OF_KIND = {
     "games": {"opponents": _WORDS, "games": _COUNT, "seed": _COUNT},
     "positions": {"positions": _POSITIONS, "topic": _TEXT, "ply": _COUNT, "seed": _COUNT},
     "speed": {"positions": _COUNT, "seed": _COUNT},
     "check": {"check": _TEXT, "function": _TEXT, "file": _TEXT},
+    "tests": {"file": _TEXT},
+    "manual": {},
 }
-_NEEDED_BY_KIND = {"speed": ["seconds"], "check": ["check", "function"]}
+_NEEDED_BY_KIND = {"speed": ["seconds"], "check": ["check", "function"], "tests": ["file"]}
 
 
 @dataclass(frozen=True)
@@ -148,13 +150,19 @@ def _part(path: Path, table: dict[str, Any]) -> RubricPart:
     if kind not in _OF_KIND:
         found = f", not {reprlib.repr(table['kind'])}" if "kind" in table else ""
         raise InputError(f"it needs a kind, one of {', '.join(_OF_KIND)}{found}")
-    keys = _checked(table, _OF_EVERY_PART | _OF_KIND[kind])
+    known = _OF_EVERY_PART | _OF_KIND[kind] | ({} if kind == "manual" else _OF_A_PART_THAT_RUNS)
+    keys = _checked(table, known)
     for key in ["name", "points", *_NEEDED_BY_KIND.get(kind, [])]:
         if not str(keys.get(key, "")).strip():
             raise InputError(f"a part of kind {kind} needs the key {key}")
     points = keys.pop("points")
     if not 0 <= points <= MAX_POINTS:
         raise InputError(f"points must be from 0 to {MAX_POINTS:,}, not {reprlib.repr(points)}")
+    if not 0 < keys.get("full_at", 1) <= 1:
+        found = reprlib.repr(keys["full_at"])
+        raise InputError(f"full_at must be a share above 0 and up to 1, such as 0.8, not {found}")
+    if kind == "tests":
+        keys["file"] = path.parent / keys["file"]
     if "opponents" in keys:
         keys["opponents"] = _bots_beside(path, keys["opponents"], "opponents")
     name, hidden = keys.pop("name"), keys.pop("hidden", False)

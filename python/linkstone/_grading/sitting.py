@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from .._arena.jobs import Job, Outcome, may_be_mended
 from .._arena.pool import Runner
+from .._arena.sandbox.policy import ADVICE, REFUSAL
+from .._errors import InputError
 from .._system.progress import progress_bar
 from .._system.terminal import tell
 from .exam import Exam, Script, Task
@@ -63,6 +65,9 @@ def sit(
 
         for (script, task, key), outcome in run(jobs()):
             store.add(key, outcome)
+            for opponent, cause in exam.forfeits_of_opponents({task: outcome}):
+                if cause.endswith(REFUSAL):
+                    raise InputError(f"your opponent {opponent} {cause}. {ADVICE}")
             take(script, task, key, outcome)
             on_outcome()
             advance()

@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from .._arena.arena import Arena
 from .._arena.jobs import Job, Outcome, start_data
 from .._arena.pool import Runner
 from .._system.journal import Journal, first_entry, open_journal
@@ -35,8 +36,9 @@ class Store:
         old_keys: Those of the lines that do not say which linkstone wrote them.
     """
 
-    def __init__(self, start: Any, journal: Journal) -> None:
-        self._start_data, self._journal = start_data(start), journal
+    def __init__(self, arena: Arena, journal: Journal) -> None:
+        self._start_data, self._journal = start_data(arena.start), journal
+        self._confinement = arena.confinement
         self._places: dict[str, int] = {}
         self._packages = packages_digest()
         self.outdated: set[str] = set()
@@ -52,6 +54,7 @@ class Store:
         entries = [
             [player, entry.program.digest, entry.seed, entry.forbid]
             + ([entry.program.source, *dataclasses.astuple(entry.probe)] if entry.probe else [])
+            + ([entry.tests.digest] if entry.tests else [])
             for player, entry in job.entries.items()
         ]
         limits = job.limits
@@ -67,6 +70,8 @@ class Store:
             return None
         line = self._journal.at(self._places[key])
         if line.get("packages", self._packages) != self._packages:
+            return None
+        if not self._confinement.accepts(line["outcome"]):
             return None
         is_plain = is_position and not line["outcome"].keys() & {"forfeit", "used"}
         if is_plain or line.get("linkstone") == release_digest():
@@ -129,9 +134,9 @@ def has_old_lines(out: Path) -> bool:
 
 
 @contextmanager
-def open_store(out: Path, start: Any) -> Iterator[Store]:
+def open_store(out: Path, arena: Arena) -> Iterator[Store]:
     """Give the store in the folder `out`, which no other run can use meanwhile."""
     with open_journal(out / FILE_NAME, "marking") as journal:
-        store = Store(start, journal)
+        store = Store(arena, journal)
         store.resume()
         yield store

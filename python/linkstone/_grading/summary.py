@@ -6,36 +6,33 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from .._arena.sandbox.policy import ADVICE, REFUSAL
+from .decisions import FILE_NAME as DECISIONS
 from .exam import Exam
-from .papers import Paper
+from .papers import MarkedClass, Paper
 
 _NOTES_SHOWN = 3  # For each student. Their page has them all.
 
 
-def summary(
-    exam: Exam,
-    papers: Sequence[Paper],
-    reading: Iterable[str],
-    earlier: Mapping[str, tuple[str, float]],
-    gifts: Mapping[str, list[str]],
-    uploading: Iterable[str],
-) -> Iterator[str]:
-    """Yield its lines. `gifts` has the causes of each opponent's forfeits."""
+def summary(marked: MarkedClass) -> Iterator[str]:
+    """Yield its lines."""
+    exam, papers = marked.exam, marked.papers
     scores = [paper.score for paper in papers]
-    yield from reading
+    yield from marked.reading
     yield (
         f"Marked {len(scores):,} submission{'s' * (len(scores) != 1)}. Out of {exam.points:g} "
         f"points, the lowest has {min(scores):g}, the median is {statistics.median(scores):g}, "
         f"and the highest has {max(scores):g}."
     )
     for heading, lines in {
-        "Marks that were lost to a fault:": _faults(exam, papers, gifts),
+        f"What needs a decision, in {DECISIONS}:": [*_decisions(papers), *marked.deciding],
+        "Marks that were lost to a fault:": _faults(exam, papers, marked.gifts),
         "What linkstone chose or noted:": _choices(papers),
         "Conduct:": _conduct(exam, papers),
-        "Since the last run:": _changes(papers, earlier),
+        "Since the last run:": _changes(papers, marked.earlier),
         "The roster:": [
             *(f"{paper.name}: {paper.roster_note}" for paper in papers if paper.roster_note),
-            *uploading,
+            *marked.uploading,
         ],
     }.items():
         if found := [f"  {line}" for line in lines]:
@@ -52,6 +49,20 @@ def _grouped(papers: Sequence[Paper], keys: Callable[[Paper], Iterable[str]]) ->
     return {key: "; ".join(groups[key]) for key in ordered}
 
 
+def _decisions(papers: Sequence[Paper]) -> Iterator[str]:
+    def waits(paper: Paper) -> Iterator[str]:
+        return (f"{part} needs a score, because {why}" for part, why in paper.undecided.items())
+
+    for cause, names in _grouped(papers, waits).items():
+        yield f"{cause}. Until then, the roster gets no mark for: {names}"
+    for paper in papers:
+        for decision in paper.outdated:
+            yield (
+                f"{paper.name}'s work has changed since row {decision.row}, which still counts. "
+                "Delete that row, or edit its reason to confirm it."
+            )
+
+
 def _faults(exam: Exam, papers: Sequence[Paper], gifts: Mapping[str, list[str]]) -> Iterator[str]:
     classmates = {paper.id for paper in papers}
     for module, names in _grouped(papers, lambda paper: paper.missing).items():
@@ -64,6 +75,8 @@ def _faults(exam: Exam, papers: Sequence[Paper], gifts: Mapping[str, list[str]])
     losers = [paper for paper in papers if 2 * paper.forfeits > paper.tasks]
     for cause, names in _grouped(losers, lambda paper: [paper.main_cause]).items():
         yield f"{names} forfeited most or all of the work: the bot {cause}"
+    if any(REFUSAL in paper.main_cause + paper.problem for paper in papers):
+        yield ADVICE
     if any("NumPy 2" in paper.main_cause + paper.problem for paper in papers):
         yield 'For code that was written for NumPy 1, pip install "numpy<2" and mark again.'
     for place, names in _grouped(papers, lambda paper: paper.adapter_faults).items():

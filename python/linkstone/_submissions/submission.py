@@ -48,6 +48,7 @@ class Submission:
     kaggle: bool = False  # The main file is known to hold a Kaggle agent.
     strict: bool = False  # That agent plays by Kaggle's own rules.
     digest: str = ""  # Changes when the bot does. Logs hold it.
+    handed_in: str = ""  # Changes when any of the work does, even the size of a report.
     problem: str | None = None  # Why it has no bot.
     other_files: list[str] = field(default_factory=list)  # They hold a bot too.
     notebook: str = ""  # The one whose run made `main`.
@@ -139,6 +140,9 @@ def submission_of(
     except Exception as error:  # Whatever a damaged archive provokes must not stop the class.
         return Submission(problem=f"it cannot be unpacked: {type(error).__name__}: {error}")
     submission = Submission(unpacked.files, unpacked.notebooks, main)
+    stored = {name: path.name for name, path in (unpacked.files | unpacked.notebooks).items()}
+    whole_work = ascii([sorted(stored.items()), sorted(unpacked.documents.items())])
+    submission.handed_in = hashlib.sha256(whole_work.encode()).hexdigest()[:16]
     try:
         _choose(submission, unpacked, owner, whole)
         submission.notes += [f"{trouble}." for trouble in unpacked.troubles[:_TROUBLES_TOLD]]

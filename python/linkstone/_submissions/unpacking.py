@@ -33,7 +33,7 @@ class Unpacked:
     files: dict[str, Path] = field(default_factory=dict)
     notebooks: dict[str, Path] = field(default_factory=dict)  # Each cut to its code.
     from_archives: set[str] = field(default_factory=set)
-    documents: list[str] = field(default_factory=list)
+    documents: dict[str, int] = field(default_factory=dict)  # Their sizes.
     troubles: list[str] = field(default_factory=list)  # With what could be done without.
 
 
@@ -49,7 +49,7 @@ def unpack(
         scratch = stack.enter_context(closing(FileStore()))
         archives = _Archives(stack, scratch, whole, unpacked.troubles)
         found = archives.opened(loose) if opens_archives else loose
-        unpacked.documents = [m.name for m in found if suffix(m.name) in DOCUMENTS]
+        unpacked.documents = {m.name: m.size for m in found if suffix(m.name) in DOCUMENTS}
         named = {safe_name(m.parts): m for m in found if suffix(m.name) not in DOCUMENTS}
         in_notebooks = sum(m.size for name, m in named.items() if suffix(name) == NOTEBOOK)
         check_packed_size(in_notebooks)

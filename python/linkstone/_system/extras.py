@@ -11,7 +11,12 @@ from .._errors import MissingExtraError
 HAS_PROCESSES = sys.platform != "emscripten"
 
 # We name these and not "linkstone[extra]", since the name on the package index is not ours.
-_PACKAGES = {"notebook": "anywidget", "dask": "distributed", "rl": "gymnasium pettingzoo"}
+_PACKAGES = {
+    "notebook": "anywidget",
+    "dask": "distributed",
+    "tests": "pytest",
+    "rl": "gymnasium pettingzoo",
+}
 
 
 @contextmanager

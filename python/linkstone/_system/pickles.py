@@ -52,10 +52,10 @@ class Versioned:
 
 
 def unversioned(kind: str, state: "tuple[Any, ...]", version: int) -> "tuple[Any, ...]":
-    """Return a pickled state without its leading version, which must be this one."""
+    """Return a pickled state without its leading version, which must be this one or earlier."""
     if not isinstance(state, tuple) or not state:
         raise InputError(f"this pickled {kind} is damaged")
-    if state[0] != version:
+    if state[0] not in range(1, version + 1):
         raise InputError(
             f"this {kind} was pickled in version {state[0]!r} of its format, and this "
             f"linkstone reads version {version}: upgrade linkstone"
