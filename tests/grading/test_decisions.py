@@ -195,7 +195,7 @@ def test_a_file_reads_alike_however_it_was_saved(separator, end, encoding, title
         [*map(case, HEADINGS.strip().split(",")), "name"],
         ["7", case(" report "), '"7,5"', "", "", f'"a{separator} ""b"""', "Bond"],
         [""] * 7,
-        [case("Zoë"), case("total"), "", "–2", case("on-time"), "", ""],
+        [case("Zoë"), case("total"), "", "–2.0E+00", case("on-time"), "", ""],
     ]
     lines = [separator.join(row[column] for column in order) for row in table]
     assert read(end.join(["Decisions", ""] * title + lines), encoding) == [

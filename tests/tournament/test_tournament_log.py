@@ -310,6 +310,15 @@ def test_a_cluster_that_loses_its_only_worker_says_so_and_goes_on_with_the_next(
     gate.assert_finished()
 
 
+@pytest.mark.linux_only("the sandbox")
+def test_a_dask_worker_confines_its_bots(folder, tmp_path):
+    secret = str(write(tmp_path, {"secret": ""}) / "secret")
+    write(folder, {"c.py": f"open({secret!r}).close()\n{RANDOM_BOT}"})
+    with local_cluster(1, tmp_path) as cluster, cluster.get_client() as client:
+        results = run(folder, None, games=1, executor=client.get_executor(pure=False))
+    assert "the sandbox refused it" in results.records[-1].info["forfeit"]["message"]
+
+
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = CliRunner().invoke(app, ["tournament", "easy", "hard", "--scheduler", "unused"])

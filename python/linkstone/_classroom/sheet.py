@@ -103,4 +103,4 @@ def number_in(text: str) -> float | None:
     """Return the number that a cell holds, with either decimal sign."""
     text = unicodedata.normalize("NFKC", text).replace(",", ".")
     text = re.sub(r"\.(?=\d{3}\.)", "", text)  # As in 1,000.00.
-    return float(text) if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", text) else None
+    return float(text) if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?", text) else None
