@@ -6,7 +6,6 @@ when the owner is killed outright.
 
 from __future__ import annotations
 
-import dataclasses
 import errno
 import io
 import json
@@ -18,41 +17,29 @@ import select
 import shutil
 import signal
 import sys
-import tempfile
 import threading
 import time
-import traceback
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .._bots.faults import BotError, Forfeit
-from .._bots.seats import Seat
 from .._errors import InputError
-from .._games import state_from_data
-from .._games.move_codes import decode_moves, encode_moves
-from .._referee.session import Session
-from .._submissions.files import PYTHON, FileStore, SubmissionError, is_code
-from .._submissions.notebooks import Ask, files_after_run, supervise
+from .._submissions.files import PYTHON, is_code
 from .._system import processes
-from .._system.notes import users_traceback
 from . import launching
-from .checking import verdict_of
-from .folders import game_folder, remove
-from .jobs import ENGINE_PARTS, Job, Outcome, Program
-from .process_seat import AllowanceError, ProcessSeat
+from .folders import remove
+from .job_worker import JobWorker
+from .jobs import Job, Outcome, Program
+from .process_seat import ProcessSeat
 from .proof import NoMeansError, Prover, line_for
-from .sandbox.means import ENGINE_CONFINES, Means
-from .sandbox.policy import no_sandbox_here, with_refusal
-from .seat_setup import Setup, set_up
-from .testing import run_tests
+from .sandbox.means import ENGINE_CONFINES
+from .sandbox.policy import no_sandbox_here
+from .seat_setup import Setup
 
 NO_FORK = "LINKSTONE_NO_FORK"
 
 _SIGNS_OF_A_FULL_DISK = (os.strerror(errno.ENOSPC), "Disk quota exceeded")
 _CLEARING_SECONDS = 0.5
-_ROOM_BYTES = 1 << 18
 
 
 def main() -> None:
@@ -92,7 +79,7 @@ class _Host:
     """Starts a new Python for each bot, which works everywhere."""
 
     def __init__(self) -> None:
-        self._prover = Prover(self._start)
+        self._prover, self._worker = Prover(self._start), JobWorker(self._start, self._sweep)
 
     def listen(self, incoming: BinaryIO) -> None:
         """Take jobs from this pipe."""
@@ -126,11 +113,11 @@ class _Host:
             means = self._prover.means_for(job.sandbox, job, scratch) if job.sandbox else None
             if means and job.sandbox and not job.entries:
                 return {"confined": line_for(means, job.sandbox)}
-            outcome = self._attempt(job, scratch, means)
+            outcome = self._worker.attempt(job, scratch, means)
             trouble = str(outcome.get("forfeit") or outcome.get("reports") or "")
             if any(sign in trouble for sign in _SIGNS_OF_A_FULL_DISK):
                 time.sleep(_CLEARING_SECONDS)  # It was full for a moment, by another game's doing.
-                outcome = self._attempt(job, scratch, means)
+                outcome = self._worker.attempt(job, scratch, means)
         except NoMeansError as error:
             if not job.entries:
                 return {"unconfined": str(error)}
@@ -144,112 +131,6 @@ class _Host:
                 f", during {job.label}. Nobody is charged for it. If the disk is full, make room "
                 "or set TMPDIR, or take out a bot that writes without end"
             }
-        return outcome
-
-    def _attempt(self, job: Job, scratch: Path, means: Means | None) -> Outcome:
-        with game_folder(scratch) as folder:
-            setups = {
-                n: set_up(job, entry, folder / str(n), None if entry.program.is_trusted else means)
-                for n, entry in job.entries.items()
-            }
-            if job.store:
-                outcome = self._run_notebooks(job, setups[1])
-            elif tests := next((setup for setup in setups.values() if setup.entry.tests), None):
-                outcome = self._run_tests(tests)
-            else:
-                outcome = self._play(job, setups)
-            if "forfeit" in outcome or any(r["notes"] for r in outcome.get("reports", ())):
-                _require_room(folder)
-            used = [_parts_used(setups[player]) if player in setups else [] for player in (1, 2)]
-        if not means and not all(entry.program.is_trusted for entry in job.entries.values()):
-            outcome["is_unconfined"] = True
-        if any(used):
-            outcome["used"] = used
-        return outcome
-
-    @contextmanager
-    def _loaded(self, setup: Setup) -> Iterator[ProcessSeat]:
-        """Give a process that plays no game, once it has loaded."""
-        try:
-            with closing(self._start(setup)) as process:
-                process.new_game(None, ())
-                yield process
-        finally:
-            self._sweep()
-
-    def _run_tests(self, setup: Setup) -> Outcome:
-        outcome: Outcome = {"moves": [], "seconds": [], "spent": [0.0, 0.0]}
-
-        @contextmanager
-        def start() -> Iterator[ProcessSeat]:
-            left = setup.entry.allowance - outcome["spent"][0]
-            entry = dataclasses.replace(setup.entry, allowance=left)
-            with self._loaded(dataclasses.replace(setup, entry=entry)) as process:
-                try:
-                    yield process
-                finally:
-                    outcome["spent"][0] += round(process.spent, 4)
-
-        try:
-            outcome["tests"] = run_tests(start, setup.limits.seconds)
-        except AllowanceError:
-            outcome["is_cut"] = True
-        except BotError as error:
-            outcome["forfeit"] = _forfeit_of(error)
-            _tidy_forfeit(outcome["forfeit"], setup)
-        for test in outcome.get("tests", ()):
-            test["message"] = _tidied(test["message"], setup)
-            test["details"] = _tidied(test["details"], setup)
-        return outcome
-
-    def _run_notebooks(self, job: Job, setup: Setup) -> Outcome:
-        @contextmanager
-        def start() -> Iterator[Ask]:
-            with self._loaded(setup) as process:
-                yield process.request
-
-        reports = [supervise(run, setup.folders.own, start) for run in setup.entry.notebooks]
-        for report in reports:
-            report["notes"] = [_tidied(note, setup) for note in report["notes"]]
-            if setup.means:
-                report["notes"] = list(map(with_refusal, report["notes"]))
-        try:
-            files = files_after_run(setup.folders.own, FileStore(job.store))
-        except SubmissionError as error:
-            _require_room(setup.folders.own.parent)
-            return {"reports": reports, "files": {}, "too_large": str(error)}
-        return {"reports": reports, "files": {name: path.name for name, path in files.items()}}
-
-    def _play(self, job: Job, setups: dict[int, Setup]) -> Outcome:
-        bots: dict[int, ProcessSeat] = {}
-        with ExitStack() as cleanup:
-            cleanup.callback(self._sweep)
-            # Back to back, since after each fork the host must copy every page that it touches.
-            for player, setup in setups.items():
-                bots[player] = self._start(setup)
-                cleanup.callback(bots[player].close)
-            try:
-                is_probe = any(entry.probe for entry in job.entries.values())
-                outcome = _examine(bots[1], job.limits.seconds) if is_probe else _referee(job, bots)
-            except AllowanceError:
-                outcome = {"moves": [], "seconds": [], "is_cut": True}
-            except Exception as error:
-                if job.rules is not None:
-                    raise
-                lines = traceback.format_exception(type(error), error, users_traceback(error))
-                return {"error": f"the game's own code failed in {job.label}:\n{''.join(lines)}"}
-        outcome["spent"] = [round(bots[n].spent, 4) if n in bots else 0.0 for n in (1, 2)]
-        if job.plies == 0:
-            outcome["played"] = [_tidied(name, setups[1]) for name in bots[1].played]
-
-        output = [_tidied(bots[n].output(), setups[n]) if n in bots else "" for n in (1, 2)]
-        if any(output):
-            outcome["output"] = output
-        if forfeit := outcome.get("forfeit"):
-            loser = forfeit["player"]
-            _tidy_forfeit(forfeit, setups[loser])
-            if fault := bots[loser].adapter_fault:
-                outcome["adapter_fault"] = fault
         return outcome
 
 
@@ -297,67 +178,3 @@ def _mentions_numpy(program: Program) -> bool:
                 if b"numpy" in file.read(1 << 20):
                     return True
     return False
-
-
-def _tidied(text: str, setup: Setup) -> str:
-    """Show the bot's files by the names that its author knows, in valid Unicode."""
-    for own in (
-        setup.folders.adapter,
-        setup.folders.tests,
-        setup.folders.temporary,
-        setup.folders.own,
-    ):
-        text = text.replace(f"{own}{os.sep}", "").replace(str(own), ".")
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _tidy_forfeit(forfeit: Forfeit, setup: Setup) -> None:
-    forfeit["message"] = _tidied(forfeit["message"], setup)
-    forfeit["traceback"] = _tidied(forfeit["traceback"], setup)
-
-
-def _require_room(folder: Path) -> None:
-    """Raise an `OSError` if the disk is full, since then any failure may be for that reason."""
-    with tempfile.TemporaryFile(dir=folder) as file:
-        file.write(bytes(_ROOM_BYTES))
-
-
-def _parts_used(setup: Setup) -> list[str]:
-    return [word for word in ENGINE_PARTS if os.path.lexists(setup.folders.used / word)]
-
-
-def _examine(process: ProcessSeat, seconds: float) -> Outcome:
-    outcome: Outcome = {"moves": [], "seconds": []}
-    try:
-        outcome["verdict"] = verdict_of(process, seconds)
-    except BotError as error:
-        outcome["forfeit"] = _forfeit_of(error)
-    return outcome
-
-
-def _forfeit_of(error: BotError) -> Forfeit:
-    """Return the forfeit of a job that is no game."""
-    return Forfeit(
-        player=1, kind=error.kind, message=error.message, position="", traceback=error.traceback
-    )
-
-
-def _referee(job: Job, bots: dict[int, ProcessSeat]) -> Outcome:
-    seats = [bots.get(player) or Seat("") for player in (1, 2)]
-    start = pickle.loads(job.pickled_start) if job.rules is None else state_from_data(job.rules)
-    session = Session(start, seats, job.limits.time, decode_moves(start, job.opening))
-    if job.plies is None:
-        session.run()
-        session.finish()
-    else:
-        session.run(job.plies)
-    record = session.record()
-    outcome: Outcome = {
-        "moves": encode_moves(start, session.moves),
-        "seconds": [round(seconds, 4) for seconds in session.seconds],
-    }
-    if session.forfeit:
-        outcome["forfeit"] = session.forfeit
-    elif record.won_by and record.reason == "resignation":
-        outcome["resigned"] = 3 - record.won_by
-    return outcome
