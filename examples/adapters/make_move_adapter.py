@@ -4,6 +4,7 @@
 
 A student's `agent.py` defines `Agent(colour)`. Red moves first, and joins the top and the bottom.
 The board is a list of rows from the top, a move is `(row, column)`, and `(-1, -1)` is the swap.
+An agent that keeps its own board from `opp_move` needs the settings in make_move_rubric.toml.
 """
 
 import importlib

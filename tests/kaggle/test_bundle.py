@@ -14,7 +14,8 @@ import pytest
 from arena_helpers import write
 from linkstone._cli import app
 from linkstone._submissions.files import write_files
-from linkstone.kaggle._bundle import engine, trial
+from linkstone._system import engine
+from linkstone.kaggle._bundle import trial
 from peers import kaggle_environments
 from typer.testing import CliRunner
 
@@ -66,7 +67,7 @@ BOTS = {
 def native():
     """Skip where the installed linkstone is not one for Kaggle's machines."""
     try:
-        engine.installed_engine()
+        engine.engine_for(engine.KAGGLE)
     except ValueError as error:
         pytest.skip(str(error))
 

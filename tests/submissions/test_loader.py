@@ -8,7 +8,7 @@ from arena_helpers import AMPLE, write
 from class_helpers import notebook, plays, read, tarred, zipped
 from grading_helpers import command, rubric
 from linkstone import Connect4, grade, load, load_all, play
-from linkstone.kaggle._bundle import engine
+from linkstone._system import engine
 from python_games import last
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -52,7 +52,7 @@ def test_each_form_plays_in_each_command(source, tmp_path):
 @pytest.mark.parametrize("source", ["work.zip", "nb/work.ipynb"])
 def test_what_bundle_makes_plays_in_each_command(source, tmp_path):
     try:
-        engine.installed_engine()
+        engine.engine_for(engine.KAGGLE)
     except ValueError as error:
         pytest.skip(str(error))
     # Kaggle gives an agent the standard library's statistics.

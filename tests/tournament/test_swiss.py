@@ -119,7 +119,7 @@ def test_an_anonymous_report_has_no_name_and_no_code(tmp_path):
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert [n for n in ("lovelace", "hopper", "noether", "turing") if n in page.lower()] == []
     assert [standing.name for standing in results.standings[:2]] == ["medium", "noether"]
-    assert '["medium","Bot 2","Bot 3","Bot 4"]' in page
+    assert page.count('title="medium"') == 1
     assert "raised an exception" in page
     assert "lovelace" in (tmp_path / "out" / "standings.csv").read_text()
 

@@ -95,3 +95,33 @@ def test_verbose_shows_each_job(words, monkeypatch, caplog):
     monkeypatch.setattr(logging.getLogger("linkstone"), "handlers", [])
     assert "linkstone.arena" not in command("tournament random easy --out quiet")
     assert "linkstone.arena: Finished the game easy vs random" in command(f"{words} random easy")
+
+
+@pytest.mark.parametrize(
+    "limits", [{"seconds": 7, "memory_mb": None}, {"seconds": None, "clock": 90, "memory_mb": 900}]
+)
+def test_a_folder_remembers_its_limits(limits):
+    first = run(["random", "easy"], **limits)
+    assert run(["random", "easy"], seconds=None).records == first.records
+    with pytest.raises(ValueError, match="other rules, with memory_mb"):
+        run(["random", "easy"], seconds=None, memory_mb=1024)
+
+
+def test_a_rubric_gives_its_game_limits_and_adapter_but_no_secret():
+    rubric = (
+        'version = 1\nsize = 3\nseconds = 25\nseed = 987654321\nadapter = "adapter.py"\n'
+        '[[part]]\nname = "Games"\nkind = "games"\npoints = 1\nopponents = ["boss.py"]'
+    )
+    adapter = "def load(folder):\n    import player\n    return player.move"
+    write(Path("course"), {"rubric.toml": rubric, "adapter.py": adapter, "boss.py": RANDOM_BOT})
+    honest = "def move(state):\n    return state.legal_moves()[0]"
+    write(Path("class"), {"a/player.py": honest, "b/player.py": "from boss import bot as move"})
+    words = "tournament class --rubric course/rubric.toml --out out"
+    assert "No module named 'boss'" in command(words)
+    game = logged(Path("out"))[0]
+    assert (game["start"]["game"], game["tournament"]["seconds"]) == ("hex", 25)
+    assert not any(b"987654321" in file.read_bytes() for file in Path("out").iterdir())
+    with pytest.raises(ValueError, match="the seed 987654321 is that of"):
+        run(rubric="course/rubric.toml", seed=987654321)
+    with pytest.raises(ValueError, match=r"could read .*rubric\.toml"):
+        run(rubric="course/rubric.toml", share="course", out=None)

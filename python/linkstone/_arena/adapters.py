@@ -15,6 +15,7 @@ from .._errors import InputError, InputTypeError
 from .._submissions.archives import items_in
 from .._submissions.files import PYTHON, FileStore
 from .._submissions.main_file import ALWAYS_INSTALLED
+from .._submissions.neighbours import code_in
 from .._submissions.submission import Submission, digest_of, read_submission
 from .jobs import Program
 from .sandbox.policy import ADVICE, REFUSAL
@@ -55,6 +56,14 @@ class Adapter:
         if needed not in self._digests:
             self._digests[needed] = digest_of(files)
         return Program(self._digests[needed], self._own.main, files)
+
+    def all_files(self, withheld: Collection[Path]) -> dict[str, Path]:
+        """Return the adapter's files, with all that any submission could import from beside it."""
+        files, open_to_all = dict(self._own.files), items_in(self._path.parent, withheld)
+        for name in {item.name.removesuffix(PYTHON) for item in open_to_all if code_in(item)}:
+            if name.isidentifier() and name not in ALWAYS_INSTALLED:
+                files |= self._module(name, withheld)
+        return files
 
     def _module(self, name: str, withheld: Collection[Path]) -> dict[str, Path]:
         if name not in self._modules:

@@ -11,7 +11,19 @@ from typing import Annotated
 import typer
 
 from .._native import __version__
-from . import bundle, compare, course, grade, grade_class, gtp, play, review, solve, tournament
+from . import (
+    autograder,
+    bundle,
+    compare,
+    course,
+    grade,
+    grade_class,
+    gtp,
+    play,
+    review,
+    solve,
+    tournament,
+)
 from .errors import usage_errors
 from .verbose import Verbose, with_verbose
 
@@ -31,6 +43,7 @@ for command in (
     tournament.tournament,
     grade.grade,
     grade_class.grade_class,
+    autograder.autograder,
     gtp.gtp,
     bundle.bundle,
     course.course,

@@ -20,6 +20,14 @@ if TYPE_CHECKING:
 
 _NAMES_SHOWN = 10
 
+Wheel = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="linkstone's wheel for Linux on x86-64, if this machine is of another kind.",
+    ),
+]
+
 
 def bundle(
     bot: Annotated[
@@ -29,17 +37,11 @@ def bundle(
     out: Annotated[
         Path, typer.Option(metavar="FILE", help="Where to write the submission.")
     ] = Path("submission.tar.gz"),
-    wheel: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="linkstone's wheel for Linux on x86-64, if this machine is of another kind.",
-        ),
-    ] = None,
+    wheel: Wheel = None,
 ) -> None:
     """Pack a bot with linkstone for Kaggle's ConnectX, and try it under Kaggle's rules."""
+    from .._system.engine import KAGGLE, engine_for
     from ..kaggle._bundle import archive, trial
-    from ..kaggle._bundle.engine import engine_in, installed_engine
 
     if not out.name.lower().endswith(".tar.gz"):
         fail(f"cannot save as {str(out)!r}: end it in .tar.gz")
@@ -47,7 +49,7 @@ def bundle(
         fail(f"the bundle would replace {bot} itself: choose another name with --out")
     writable_file(out)
     entrant = archive.read_entrant(bot, out)
-    engine = engine_in(wheel) if wheel else installed_engine()
+    engine = engine_for(KAGGLE, wheel)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         try:
             is_agent = archive.is_kaggle_agent(entrant, Path(scratch, "bot"))

@@ -13,6 +13,7 @@ from .._arena.options import OUTPUT_BYTES, DownloadOptions
 from .._bots.sources import is_built_in
 from .._system.terminal import printable
 from .cluster import open_cluster
+from .marking import first_state
 from .options import BOT_HELP, GameOptions, with_game_options
 
 
@@ -34,6 +35,14 @@ def tournament(
         ),
     ] = None,
     game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
+    rubric: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Take the game, the limits and the adapter from a rubric, but never its seed. "
+            "Options given here override it.",
+        ),
+    ] = None,
     games: Annotated[int, typer.Option(metavar="N", help="The games for each pairing.")] = 2,
     rounds: Annotated[
         int | None,
@@ -45,7 +54,8 @@ def tournament(
         bool | None,
         typer.Option(
             "--anonymous/--no-anonymous",
-            help="Leave names and code out of report.html. [default: as in the folder's last run]",
+            help="Leave code out of report.html, and use the names in aliases.csv. "
+            "[default: as in the folder's last run]",
             show_default=False,
         ),
     ] = None,
@@ -58,20 +68,27 @@ def tournament(
     """Play a tournament of a class's bots, each in a process of its own."""
     from .._arena.jobs import start_data
     from .._classroom import download
+    from .._grading.rubric import read_rubric
+    from .._tournament.options import options_in
     from .._tournament.tournament import tournament as run
 
-    first_state = game.start_or_variant(typed.pop("start", None))
-    out = out or _folder_for(bots, [start_data(first_state), rounds], typed)
+    marking = read_rubric(rubric)
+    start = first_state(game, typed.pop("start", None), marking)
+    typed = options_in(marking) | typed
+    out = out or _folder_for(bots, [start_data(start), rounds], typed)
     is_class = len(bots) == 1 or (download.is_class(bots[0]) and not is_built_in(bots[0]))
+    if not is_class and "layout" in marking.options:
+        del typed["layout"]
     try:
         with open_cluster(typed.pop("scheduler", None)) as (executor, backlog):
             typed.setdefault("workers", backlog)
             results = run(
-                first_state,
+                start,
                 bots[0] if is_class else bots,
                 games,
                 out=out,
                 executor=executor,
+                rubric=rubric,
                 yardsticks=bots[1:] if is_class else (),
                 rounds=rounds,
                 anonymous=anonymous,

@@ -125,7 +125,7 @@ def _replays(
 ) -> tuple[list[dict[str, Any]], list[list[list[object]]]]:
     """Return the distinct starts, and the games that refer to them.
 
-    The games go by first player, so that the page need parse only two bots' at a time.
+    The games go by first player, so that the page finds a pair's quickly.
     """
     boards: list[dict[str, Any]] = []
     board_numbers: dict[str, int] = {}

@@ -104,26 +104,27 @@ class Grade(Versioned):
 def gradescope_results(grade: Grade, seconds: float | None = None) -> dict[str, Any]:
     """Return the content of `results.json`. Students see the leaderboard, so it hides parts too."""
     hidden = sum(part.score for part in grade.parts if part.hidden)
+    points = sum(part.points for part in grade.parts if part.undecided)
+    waiting = [f"Your teacher has yet to mark parts worth {points:g} points."] * bool(points)
     return {
         "score": grade.score,
         **({} if seconds is None else {"execution_time": round(seconds)}),
-        "output": grade.feedback,
+        "output": "\n".join([grade.feedback, *waiting]),
         "output_format": "text",  # Or a traceback's "<module>" would be read as HTML.
-        "tests": [
-            {
-                "name": part.name,
-                "score": part.score,
-                "max_score": part.points,
-                "output": part.feedback,
-                "output_format": "text",
-                "visibility": "hidden" if part.hidden else "visible",
-            }
-            for part in grade.parts
-        ],
+        "tests": list(map(_as_test, grade.parts)),
         "leaderboard": [
             {"name": "Score", "value": max(0.0, round(grade.score - hidden, 2)), "order": "desc"}
         ],
     }
+
+
+def _as_test(part: GradedPart) -> dict[str, Any]:
+    """Give an undecided part no score, since Gradescope would show a 0 as a failure."""
+    marks = {"name": part.name, "score": part.score, "max_score": part.points}
+    if part.undecided:
+        marks = {"name": f"{part.name} (your teacher marks this, out of {part.points:g})"}
+    visibility = "hidden" if part.hidden else "visible"
+    return marks | {"output": part.feedback, "output_format": "text", "visibility": visibility}
 
 
 def is_gradescope_results(file: Path) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
+import html
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from .._bots.faults import CAUSES, Forfeit
 from .._records.record import Record
 from .._records.results import Results
 from .._system.saving import write_file
+from .aliases import Aliases
 
 _MARKER = "ANONYMOUS.txt"
 _MARKER_TEXT = (
@@ -22,11 +23,9 @@ _MARKER_TEXT = (
 
 def is_anonymous(folder: Path, asked: bool | None, names: Collection[str]) -> bool:
     """Tell whether the report is to be anonymous: as `asked`, or else as it was. Remember that."""
-    marker, report = folder / _MARKER, folder / "report.html"
+    marker = folder / _MARKER
     if asked is None:
-        # A folder from before the marker shows it only by the aliases in its report.
-        page = report.read_text("utf-8", "replace") if report.is_file() else ""
-        asked = marker.exists() or bool({*re.findall(r'title="(Bot \d+)">', page)} - {*names})
+        asked = marker.exists() or _shows_aliases(folder, names)
     if asked:
         write_file(marker, _MARKER_TEXT)
     else:
@@ -34,17 +33,22 @@ def is_anonymous(folder: Path, asked: bool | None, names: Collection[str]) -> bo
     return asked
 
 
-def anonymised(results: Results, public: Collection[str]) -> Results:
-    """Call each bot that is not `public` by its rank, and drop whatever it said."""
-    aliases = {}
-    for rank, standing in enumerate(results.standings, 1):
-        choices = (f"Bot {rank}" + "'" * primes for primes in itertools.count())
-        free = next(alias for alias in choices if alias not in public)
-        aliases[standing.name] = standing.name if standing.name in public else free
+def _shows_aliases(folder: Path, names: Collection[str]) -> bool:
+    """Tell a folder that has lost its marker, or is from before it and called bots by rank."""
+    report = folder / "report.html"
+    page = report.read_text("utf-8", "replace") if report.is_file() else ""
+    shown = {*map(html.unescape, re.findall(r'<a [^<>]*title="([^"]*)">', page))} - {*names}
+    is_by_rank = any(re.fullmatch(r"Bot \d+", name) for name in shown)
+    return is_by_rank or bool(shown and shown & Aliases(folder).given())
+
+
+def anonymised(results: Results, hidden: Mapping[str, str]) -> Results:
+    """Call the `hidden` bots by their aliases, and drop whatever any bot said."""
+    aliases = {each.name: hidden.get(each.name, each.name) for each in results.standings}
     records = [_anonymised(record, aliases) for record in results.records]
-    # The order of the games follows the class list, so it would give the names away.
+    # The games, and tied bots, are in the order of the class list, which would give names away.
     records.sort(key=lambda record: record.players)
-    return Results(records, aliases.values())
+    return Results(records, sorted(aliases.values()))
 
 
 def _anonymised(record: Record[Any], aliases: dict[str, str]) -> Record[Any]:

@@ -10,6 +10,7 @@ from typing import Any
 from .._arena.arena import Arena, round_of
 from .._arena.jobs import may_be_mended
 from .._arena.pool import Runner
+from .._arena.whole_games import advice_on, may_have_lost_track, sound_in_whole_games
 from .._formats.tournament_log import GameKey
 from .._records.record import Record
 from .._records.results import Results
@@ -68,6 +69,18 @@ class Director:
             results = Results([*results.records, *records], self._names)
             yield results
 
+    def tell_of_board_keepers(self, results: Results) -> None:
+        """Tell of the adapted bots that forfeit only because games start from an opening."""
+        suspects = {
+            record.players[forfeit["player"] - 1]
+            for record in results.records
+            if (forfeit := record.info.get("forfeit"))
+            and may_have_lost_track(forfeit)
+            and record.info.get("opening_plies")
+        }
+        if names := sound_in_whole_games(self._arena, sorted(suspects), self._run):
+            tell(advice_on(names, "play again in another folder, with --opening-plies 0"))
+
     def _play(self, fixtures: Iterable[Fixture], label: str) -> list[Record[Any]]:
         arena, log = self._arena, self._log
         schedule = {self._key(fixture): fixture for fixture in fixtures}
@@ -92,7 +105,9 @@ class Director:
                 if log.games.get(key) != record:
                     log.add(key, record)
         if kept := len(schedule) - len(missing):
-            left = f"{kept:,} games are in the log, and {len(playable):,} are left to play."
+            done = "1 game is" if kept == 1 else f"{kept:,} games are"
+            rest = "1 is" if len(playable) == 1 else f"{len(playable):,} are"
+            left = f"{done} in the log, and {rest} left to play."
             tell(f"Resuming: {left}" if label == "Playing" else f"{label}: {left}")
         jobs = ((key, arena.game(fixture)) for key, fixture in playable.items())
         with progress_bar(label, len(playable)) as advance:

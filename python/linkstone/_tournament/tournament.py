@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
+from types import EllipsisType
 from typing import Any, SupportsIndex
 
 from .._arena.arena import Arena
 from .._arena.confinement import Confinement
-from .._arena.options import OUTPUT_BYTES, ArenaOptions, secret_seed
+from .._arena.options import OUTPUT_BYTES
 from .._arena.pool import open_runner
 from .._bots.sources import Bots, BotSource, is_built_in, name_bots
 from .._classroom.download import is_class, read_class
@@ -19,6 +20,8 @@ from .._display.report import write_report
 from .._errors import InputError, InputTypeError
 from .._formats.gradebook import write_standings
 from .._games import title_of
+from .._grading.rubric import read_rubric
+from .._grading.rubric_files import withheld_paths
 from .._native import checked_int
 from .._protocol import GameState
 from .._records.results import Results
@@ -26,9 +29,11 @@ from .._referee.schedule import count_games
 from .._submissions.submission import Submission
 from .._system.arguments import MAX_GAMES, checked_workers
 from .._system.terminal import tell
+from .aliases import Aliases
 from .anonymity import anonymised, is_anonymous
 from .director import Director
 from .log import logged_rules, open_log
+from .options import settled_options
 from .swiss import checked_rounds
 
 
@@ -43,6 +48,7 @@ def tournament(
     workers: SupportsIndex | None = None,
     executor: Executor | None = None,
     *,
+    rubric: str | os.PathLike[str] | None = None,
     yardsticks: Bots = (),
     layout: str | None = None,
     rounds: SupportsIndex | None = None,
@@ -51,10 +57,10 @@ def tournament(
     clock: float | None = None,
     adapter: str | os.PathLike[str] | None = None,
     forbid: str | Iterable[str] | None = None,
-    memory_mb: SupportsIndex | None = ArenaOptions.memory_mb,
-    startup_seconds: float = ArenaOptions.startup_seconds,
+    memory_mb: SupportsIndex | EllipsisType | None = ...,
+    startup_seconds: float | None = None,
     output_bytes: SupportsIndex = OUTPUT_BYTES,
-    sandbox: bool = True,
+    sandbox: bool | None = None,
     share: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
 ) -> Results:
     """Play `games` games between every two bots, and return their `Results`.
@@ -64,18 +70,22 @@ def tournament(
     "moodle", "blackboard", "brightspace", "gradescope", "github" and "plain".
     `yardsticks` are further bots, to play beside a folder's. Seats and `openings` are as in
     `match`; `seed` also seeds `random` and numpy for each bot. It is 0, but a class's Swiss
-    tournament with an `out` draws its own.
+    tournament with an `out` draws its own, and so does an anonymous one.
 
-    Each bot starts each game in a new process. It has `startup_seconds` to load, `seconds` for a
-    move and `memory_mb` to use, and the last `output_bytes` that it prints are kept. A bot that
-    breaks a limit, raises or moves illegally forfeits that game, and the record's
-    `info["forfeit"]` says why.
+    Each bot starts each game in a new process. It has `startup_seconds` (30) to load, `seconds`
+    for a move and `memory_mb` (1024, or `None` for no limit) to use, and the last `output_bytes`
+    that it prints are kept. A bot that breaks a limit, raises or moves illegally forfeits that
+    game, and the record's `info["forfeit"]` says why.
+
+    `rubric` is a TOML file, whose limits, adapter and other such keys hold where you give none.
+    `start` is the game whatever it says, and its parts and its seed are never used.
 
     A bot that is made of files runs in a sandbox, and reads only its own files and the paths in
     `share`. A class is refused on a machine that has none, unless you give `sandbox=False`.
 
     With `rounds` it is a Swiss tournament, in which a bot meets one opponent in each round.
-    `anonymous` leaves the students' names and code out of the report.
+    `anonymous` leaves the students' code out of the report, and calls each by a lasting alias,
+    which `aliases.csv` in `out` keeps.
 
     `clock` is each bot's bank of seconds for a game, as in `play`. `seconds` is 1 by default, and 0
     with a clock. `adapter` is a Python file whose `load(folder)` makes a bot of each submission.
@@ -85,8 +95,8 @@ def tournament(
 
     The folder `out` gets `games.jsonl`, `standings.csv` and `report.html`. A later call with the
     same `out` plays only the games that are missing, and keeps the folder's `seed`, `forbid`,
-    `opening_plies` and `anonymous` unless you give them. `workers` games run at once, by default
-    one for each core, or in any `concurrent.futures.Executor`.
+    `opening_plies`, `seconds`, `clock`, `memory_mb` and `anonymous` unless you give them. `workers`
+    games run at once, by default one for each core, or in any `concurrent.futures.Executor`.
 
     >>> from linkstone import Connect4
     >>> def sloppy(state):
@@ -95,25 +105,18 @@ def tournament(
     >>> [(standing.name, standing.forfeits) for standing in results.standings]
     [('easy', 0), ('sloppy', 2)]
     """
+    given = locals() | {"start": None}
     if not isinstance(out, str | os.PathLike | None):
         raise InputTypeError(f"out must be a folder's path, not {out!r}")
     folder, is_of_class = None if out is None else Path(out), isinstance(bots, str | os.PathLike)
-    # With the seed and the class list, anyone could tell who is who in a Swiss first round.
-    defaults = (folder and logged_rules(folder)) or {
-        "forbid": ["experts"] * is_of_class,
-        "seed": secret_seed() if folder and is_of_class and rounds is not None else 0,
-    }
-    seed = defaults.get("seed") if seed is None else seed
-    opening_plies = defaults.get("opening_plies") if opening_plies is None else opening_plies
-    limits = ArenaOptions(
-        forbid=defaults.get("forbid") if forbid is None else forbid,
-        seconds=seconds,
-        clock=clock,
-        startup_seconds=startup_seconds,
-        memory_mb=memory_mb,
-    ).limits(output_bytes)
+    marking = read_rubric(rubric)
+    # With the seed and the class list, anyone could tell who is who in an anonymous report.
+    is_secret = bool(folder and (anonymous or (is_of_class and rounds is not None)))
+    logged = logged_rules(folder) if folder else {}
+    options = settled_options(given, marking, logged, is_of_class=is_of_class, is_secret=is_secret)
+    limits = options.limits(output_bytes)
     games = checked_int("games", games, 1, MAX_GAMES)
-    workers = checked_workers(workers)
+    workers = checked_workers(options.workers)
     if not isinstance(executor, Executor | None):
         advice = ": pass its get_executor()" if hasattr(executor, "get_executor") else ""
         raise InputTypeError(
@@ -121,16 +124,19 @@ def tournament(
         )
     if not isinstance(anonymous, bool | None):
         raise InputTypeError(f"anonymous must be True or False, not {anonymous!r}")
-    confinement = Confinement(sandbox, share)
+    confinement = Confinement(options.sandbox, options.share)
+    confinement.keep_private(marking.path)
     if isinstance(bots, str | os.PathLike):
         confinement.keep_private(bots)
-    arena = Arena(start, limits, opening_plies, seed, adapter, openings, folder, confinement)
-    named, extra, skipped = _gather(arena, bots, yardsticks, layout)
+    play = options.opening_plies, options.seed, options.adapter, openings
+    arena = Arena(start, limits, *play, folder, confinement)
+    layout = options.layout if is_of_class else layout
+    named, extra, skipped, ids = _gather(arena, bots, yardsticks, layout)
     if rounds is None:
         count_games(len(named) + len(extra), 2, games)
     else:
         rounds = checked_rounds(rounds, len(named) + len(extra), games)
-    arena.withhold(extra.values())
+    arena.withhold([*extra.values(), *withheld_paths(marking)])
     arena.enter(named)
     arena.enter(extra, as_yardsticks=True)
     rules = {
@@ -150,8 +156,7 @@ def tournament(
         write_standings(results, folder / "standings.csv")
         failures, missing = arena.failures, skipped
         if anonymous:
-            public = {*extra, *(name for name, bot in named.items() if is_built_in(bot))}
-            results, failures, missing = anonymised(results, public), {}, {}
+            results, failures, missing = anonymised(results, aliases), {}, {}
         conditions = f" {progress}".rstrip() + f", {limits}"
         title = title_of(arena.start)
         write_report(results, folder / "report.html", title, conditions, failures, missing)
@@ -162,6 +167,11 @@ def tournament(
         open_runner(workers, executor, arena.store) as run,
     ):
         anonymous = bool(folder and is_anonymous(folder, anonymous, log.players()))
+        if folder and anonymous:
+            hidden = {
+                name: ids.get(name, name) for name, bot in named.items() if not is_built_in(bot)
+            }
+            aliases = Aliases(folder).of(hidden, arena.programs.keys() - hidden.keys())
         arena.prove_sandbox(run, is_required=is_of_class)
         arena.run_notebooks(run)
         director = Director(arena, log, run)
@@ -171,6 +181,7 @@ def tournament(
             for number, results in enumerate(director.swiss(games, rounds), 1):
                 publish(results, f"after round {number} of {rounds} of a Swiss tournament")
         log.note_result(results.records)
+        director.tell_of_board_keepers(results)
     return results
 
 
@@ -179,11 +190,12 @@ def _gather(
     bots: Bots | str | os.PathLike[str],
     yardsticks: Bots,
     layout: str | None,
-) -> tuple[dict[str, BotSource | Submission], dict[str, BotSource], dict[str, str]]:
-    """Return the bots and the yardsticks by name, and why anything else does not play."""
+) -> tuple[dict[str, BotSource | Submission], dict[str, BotSource], dict[str, str], dict[str, str]]:
+    """Return the bots and the yardsticks by name, why others do not play, and students' ids."""
     extra = name_bots(yardsticks, "yardsticks")
     named: dict[str, BotSource | Submission] = {}
     skipped: dict[str, str] = {}
+    ids: dict[str, str] = {}
     where = ""
     if isinstance(bots, str | os.PathLike):
         if not is_class(bots):
@@ -197,6 +209,7 @@ def _gather(
         for line in found.account():
             tell(line)
         named.update({student.name: student.submission for student in found.students})
+        ids = {student.name: student.id for student in found.students}
         where = f" in {bots}"
         if not named:
             raise InputError(f"there are no bots{where}: each is a .py file or a folder with one")
@@ -213,4 +226,4 @@ def _gather(
             tell(f"Skipping {name}: {skipped[name]}.")
     if (count := len(named) + len(extra)) < 2:
         raise InputError(f"a tournament needs at least 2 bots, but there is {count}{where}")
-    return named, extra, skipped
+    return named, extra, skipped, ids

@@ -16,7 +16,7 @@ from ..._submissions.files import FileStore, write_files
 from ..._submissions.modules import BotFile
 from ..._submissions.paths import holds_kaggle_agent, read_runnable
 from ..._submissions.unpacking import ENGINE_FOLDER
-from .engine import Engine
+from ..._system.engine import Engine
 
 MAIN = "main.py"
 

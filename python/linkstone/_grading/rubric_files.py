@@ -1,0 +1,51 @@
+"""The files and folders that a rubric's marking reads."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .._bots.sources import is_built_in
+from .rubric import Rubric
+
+
+def with_paths(rubric: Rubric, change: Callable[[str, Path], Path]) -> Rubric:
+    """Return a rubric with each path changed, in a fixed order. `change` is told its key too."""
+
+    def changed(table: dict[str, Any], *keys: str) -> dict[str, Any]:
+        return table | {key: value_of(key, table[key]) for key in keys if key in table}
+
+    def value_of(key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [value_of(key, each) for each in value]
+        if isinstance(value, Path):
+            return change(key, value)
+        return value if is_built_in(value) else str(change(key, Path(value)))
+
+    options = changed(rubric.options, "start", "adapter", "ladder", "share")
+    parts = tuple(
+        dataclasses.replace(
+            part, keys=changed(part.keys, "file" if part.kind == "tests" else "opponents")
+        )
+        for part in rubric.parts
+    )
+    return dataclasses.replace(rubric, options=options, parts=parts)
+
+
+def paths_of(rubric: Rubric) -> list[tuple[str, Path]]:
+    """Return each path after its key, in the order of `with_paths`."""
+    found = []
+
+    def note(key: str, path: Path) -> Path:
+        found.append((key, path))
+        return path
+
+    with_paths(rubric, note)
+    return found
+
+
+def withheld_paths(rubric: Rubric) -> list[Path]:
+    """Return its opponents and tests, which no submission may import from beside the adapter."""
+    return [path for key, path in paths_of(rubric) if key in ("ladder", "opponents", "file")]
