@@ -14,6 +14,7 @@ from .._native import __version__
 from . import (
     autograder,
     bundle,
+    calibrate,
     compare,
     course,
     grade,
@@ -43,6 +44,7 @@ for command in (
     tournament.tournament,
     grade.grade,
     grade_class.grade_class,
+    calibrate.calibrate,
     autograder.autograder,
     gtp.gtp,
     bundle.bundle,

@@ -22,6 +22,7 @@ from .._native import checked_time
 from .._submissions.choice import BOT_NAMES
 from .._submissions.submission import Submission
 from .._system.arguments import checked_workers
+from .margins import MARGIN_DEVIATIONS, capped_variance
 from .marks import Grade, GradedPart
 from .options import MarkingOptions
 from .plan import Plan
@@ -29,8 +30,6 @@ from .rubric import Rubric
 from .sections.base import SUBMISSION, Candidate, CodeSection, Judgement
 from .sections.games import Games
 from .store import Store
-
-_MARGIN_DEVIATIONS = 1.96  # For 95%.
 
 Task = tuple[int, int]  # The number of a section, and of a task in it.
 
@@ -93,10 +92,13 @@ class Exam:
         section = self.sections[task[0]]
         return isinstance(section, Games), task[1] / len(section)
 
-    def enter(self, sources: Mapping[str, BotSource | Submission]) -> list[Script]:
+    def enter(
+        self, sources: Mapping[str, BotSource | Submission], *, as_yardsticks: bool = False
+    ) -> list[Script]:
         """Read the submissions, and return an empty script for each, whose id is its key."""
         names = {key: f"/{key}" for key in sources}  # No opponent has such a name.
-        self.arena.enter({names[key]: sources[key] for key in sources}, seeded_as=SUBMISSION)
+        bots = {names[key]: sources[key] for key in sources}
+        self.arena.enter(bots, as_yardsticks=as_yardsticks, seeded_as=SUBMISSION)
         return [
             Script(key, Candidate(name, {}), self.arena.submissions.get(name))
             for key, name in names.items()
@@ -201,7 +203,7 @@ class Exam:
         lines += [f'Your code used linkstone\'s "{word}": {ENGINE_PARTS[word]}.' for word in used]
         if failure := self.failure(script):
             lines.append(f"Your bot cannot load: {failure['message']}\n{failure['traceback']}")
-        feedback, margin = "\n".join(lines).rstrip(), _MARGIN_DEVIATIONS * math.sqrt(variance)
+        feedback, margin = "\n".join(lines).rstrip(), MARGIN_DEVIATIONS * math.sqrt(variance)
         return Grade(round(total, 2), self.points, tuple(parts), feedback, used, round(margin, 2))
 
     def _judge(self, script: Script, results: Results, number: int, is_final: bool) -> Judgement:
@@ -223,7 +225,7 @@ class Exam:
         return dataclasses.replace(
             judgement,
             share=min(1.0, judgement.share / section.full_at),
-            variance=judgement.variance / section.full_at**2,
+            variance=capped_variance(judgement.share, judgement.variance, section.full_at),
             summary="\n".join(filter(None, lines)),
         )
 

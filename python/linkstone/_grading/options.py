@@ -9,7 +9,9 @@ from typing import SupportsIndex
 from .._arena.options import ArenaOptions, DownloadOptions, option
 from .._bots.sources import Bots
 
+# For a rubric's part that leaves them open.
 LADDER = ("random", "easy", "medium", "hard")
+GAMES = 10
 POSITIONS = 20
 MAX_GAMES = 10_000
 MAX_POSITIONS = 200
@@ -20,10 +22,19 @@ class MarkingOptions(ArenaOptions):
     """What marks one submission, as it was given."""
 
     ladder: Bots | None = option(
-        list[str], "BOT", f"An opponent; repeat for more. [default: {', '.join(LADDER)}]"
+        list[str],
+        "BOT",
+        "An opponent; repeat for more. [default: level2, level4 and level6, or where games carry "
+        f"the mark {', '.join(LADDER)}]",
     )
-    games: SupportsIndex = option(int, "N", "The games against each opponent.", 10)
-    positions: SupportsIndex = option(int, "N", "The positions of each topic.", POSITIONS)
+    games: SupportsIndex | None = option(
+        int,
+        "N",
+        f"The games against each opponent. [default: 4, or {GAMES} where games carry the mark]",
+    )
+    positions: SupportsIndex | None = option(
+        int, "N", f"The positions of each topic. [default: {POSITIONS}, or 60 of a graded topic]"
+    )
     total_seconds: float | None = option(
         float, "TIME", "The time for a whole submission. The rest scores 0."
     )

@@ -1,7 +1,7 @@
 """Positions whose right moves are known, drawn from a seed alone.
 
-They are chosen by counts of cells and never by the clock, so a student's laptop and the grader's
-machine ask the same questions.
+They are chosen by counted work and never by the clock, so a student's laptop and the grader's
+machine ask the same questions. A move is wrong only if it gives away a win or a draw.
 """
 
 from __future__ import annotations
@@ -9,24 +9,29 @@ from __future__ import annotations
 import itertools
 import math
 import random
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from .._games import game_of
-from .._native import Solver, has_own_rules
+from .._native import Solution, Solver, has_own_rules
+from .._positions.identity import identifier
 from .._positions.solved import quiet_move
+from .difficulty import GRADED_TOPICS, difficulty, graded_plies
 from .sections.base import Moves
+from .threats import blocks_that_hold, wins_that_cannot_wait
 
-# By name: the ply of the position, or `None` for any, and what gives the right moves there.
-_Topics = dict[str, tuple[int | None, Callable[[Any], Moves]]]
+WIN, BLOCK = THREAT_TOPICS = ("Win at once", "Stop a win")
+ENDGAME, MIDDLE_GAME = "Endgame", "Middle game"
+USUAL_TOPICS = (*THREAT_TOPICS, ENDGAME, MIDDLE_GAME)  # Of a part that names none.
+TOPICS = (*THREAT_TOPICS, *GRADED_TOPICS, ENDGAME, MIDDLE_GAME)
 
-SOLVED_TOPICS = ("Endgame", "Middle game")
-TOPICS = ("Win at once", "Stop a win", *SOLVED_TOPICS)
-
-# The search for a topic's positions ends after this many games or moves, whatever it has found.
+# The search for a topic ends once it has spent this many games or moves on each position that it
+# has found, and on a few more.
 _GAMES_PER_PUZZLE = 100
 _MOVES_PER_PUZZLE = 10_000
-_MOVES_PER_PYTHON_PUZZLE = 200  # Rules in Python are slow, and each position tries many moves.
+_MOVES_PER_PYTHON_PUZZLE = 1_000  # Rules in Python are slow, and each position tries many moves.
+_PUZZLES_ON_CREDIT = 5
+_LONGEST_RANDOM_GAME = 200
 _MAX_CELLS_TO_FILL = 256  # On a larger board, somebody wins long before it is nearly full.
 _ENDGAME_CELLS = 12  # How many are empty.
 
@@ -38,133 +43,164 @@ class Puzzle(NamedTuple):
     right: Moves
 
 
-def draw_puzzles(
-    start: Any, count: int, seed: int, wanted: Collection[str] = TOPICS
-) -> dict[str, list[Puzzle]]:
-    """Return up to `count` puzzles by topic. A topic that this game does not offer is left out."""
-    topics = _our_topics(start) if has_own_rules(start) else _TOPICS_OF_ANY_GAME
-    drawn = {
-        topic: _draw(start, count, random.Random(f"{seed} {topic}"), ply, right_moves)
-        for topic, (ply, right_moves) in topics.items()
-        if topic in wanted
-    }
-    return {topic: puzzles for topic, puzzles in drawn.items() if puzzles}
+class _Find(NamedTuple):
+    """What one random game offered: at most one position of a topic, so that they are unrelated."""
+
+    puzzles: dict[str, Puzzle]
+    moves: int  # What it cost.
 
 
-def draw_any_positions(start: Any, count: int, seed: int) -> list[Puzzle]:
+def can_be_solved(start: Any) -> bool:
+    """Tell whether random games reach positions that the solver finishes at once."""
+    return has_own_rules(start) and math.prod(start.shape) <= _MAX_CELLS_TO_FILL
+
+
+def position_key(start: Any, moves: Moves) -> Hashable:
+    """Return what is equal for the ways to one position, and to its mirror image."""
+    state = start
+    for move in moves:
+        state = state.after(move)
+    return identifier(start)(state, moves)
+
+
+class PuzzleSource:
+    """The puzzles of a game and a seed. Those of a topic do not depend on what else is drawn."""
+
+    def __init__(self, start: Any, seed: int) -> None:
+        self._start, self._seed, self._solver = start, seed, Solver()
+        self._graded: list[_Find] = []  # The graded topics share their games.
+        self._graded_rng = random.Random(f"{seed} Graded")
+
+    def draw(self, topic: str, count: int, avoid: Collection[Hashable] = ()) -> list[Puzzle]:
+        """Return up to `count` puzzles, or none if the game does not offer the topic."""
+        if topic not in THREAT_TOPICS and not can_be_solved(self._start):
+            return []
+        allowance = _MOVES_PER_PUZZLE if has_own_rules(self._start) else _MOVES_PER_PYTHON_PUZZLE
+        puzzles: dict[Hashable, Puzzle] = {}
+        moves = 0
+        for games, find in enumerate(self._finds(topic), 1):
+            moves += find.moves
+            puzzle = find.puzzles.get(topic)
+            if puzzle and (key := position_key(self._start, puzzle.moves)) not in avoid:
+                puzzles.setdefault(key, puzzle)
+            credit = len(puzzles) + _PUZZLES_ON_CREDIT
+            is_spent = games >= credit * _GAMES_PER_PUZZLE or moves >= credit * allowance
+            if len(puzzles) == count or is_spent:
+                break
+        return list(puzzles.values())
+
+    def _finds(self, topic: str) -> Iterator[_Find]:
+        rng = random.Random(f"{self._seed} {topic}")
+        for number in itertools.count():
+            if topic in GRADED_TOPICS:
+                if number == len(self._graded):
+                    self._graded.append(self._graded_game(self._graded_rng))
+                yield self._graded[number]
+            elif topic not in THREAT_TOPICS:
+                yield self._late_game(topic, rng)
+            elif can_be_solved(self._start):
+                yield self._solved_threat(topic, rng)
+            else:
+                yield self._unsolved_threat(topic, rng)
+
+    def _graded_game(self, rng: random.Random) -> _Find:
+        plies = graded_plies(self._start)
+        game = list(_game(self._start, rng, quiet_move, max(plies)))
+        rng.shuffle(game)
+        puzzles: dict[str, Puzzle] = {}
+        for moves, state in game:
+            if state.ply in plies and not _has_threat(state) and self._solver.score(state) >= 0:
+                solutions = self._solver.analyze(state)
+                right = _best_of(solutions)
+                if _is_puzzle(state, right) and (topic := difficulty(state, solutions, right)):
+                    puzzles.setdefault(topic, Puzzle(moves, right))
+        return _Find(puzzles, len(game))
+
+    def _late_game(self, topic: str, rng: random.Random) -> _Find:
+        cells = math.prod(self._start.shape)
+        middle = min(game_of(self._start).middle_game_cells, 3 * cells // 4)
+        ply = cells - (min(_ENDGAME_CELLS, cells // 2) if topic == ENDGAME else middle)
+        *_, (moves, state) = _game(self._start, rng, quiet_move, ply)
+        is_fit = state.ply >= ply and not _has_threat(state)
+        right = moves_that_keep_the_result(state, self._solver) if is_fit else ()
+        return _find(topic, moves, state, right)
+
+    def _solved_threat(self, topic: str, rng: random.Random) -> _Find:
+        """Play quietly to where the solver is quick, and then carelessly until somebody can win."""
+        plies = graded_plies(self._start)
+        careless_from = rng.choice(plies) - 1
+
+        def choose(state: Any, rng: random.Random) -> Any:
+            return (quiet_move if state.ply < careless_from else _any_move)(state, rng)
+
+        for moves, state in _game(self._start, rng, choose, max(plies)):
+            can_win = bool(state.winning_moves(state.to_move))
+            if state.ply in plies and _has_threat(state) and can_win == (topic == WIN):
+                return _find(topic, moves, state, moves_that_keep_the_result(state, self._solver))
+        return _Find({}, max(plies))
+
+    def _unsolved_threat(self, topic: str, rng: random.Random) -> _Find:
+        right_moves = wins_that_cannot_wait if topic == WIN else blocks_that_hold
+        for moves, state in _game(self._start, rng, _any_move):
+            if (find := _find(topic, moves, state, right_moves(state))).puzzles:
+                break
+        return find
+
+
+def draw_any_positions(
+    start: Any, count: int, seed: int, avoid: Collection[Hashable] = ()
+) -> list[Puzzle]:
     """Return a position from the first half of each of `count` random games. No move is wrong."""
-    rng, puzzles = random.Random(f"{seed} Any"), []
-    for _ in range(count):
-        *_, (moves, _) = itertools.islice(_game(start, rng, _any_move), _MOVES_PER_PYTHON_PUZZLE)
-        puzzles.append(Puzzle(tuple(moves[: rng.randint(0, len(moves) // 2)]), ()))
+    rng, puzzles = random.Random(f"{seed} Any"), list[Puzzle]()
+    for _ in range(count * _GAMES_PER_PUZZLE):
+        *_, (moves, _) = itertools.islice(_game(start, rng, _any_move), _LONGEST_RANDOM_GAME)
+        moves = moves[: rng.randint(0, (len(moves) + 1) // 2)]
+        if position_key(start, moves) not in avoid:
+            puzzles.append(Puzzle(moves, ()))
+        if len(puzzles) == count:
+            break
     return puzzles
 
 
 def moves_that_keep_the_result(state: Any, solver: Solver, seconds: float | None = None) -> Moves:
     """Return the moves after which the game is still won, drawn or lost as it is now."""
-    scores = {move: solution.score for move, solution in solver.analyze(state, seconds).items()}
-    results = {move: (score > 0) - (score < 0) for move, score in scores.items()}
+    return _best_of(solver.analyze(state, seconds))
+
+
+def _best_of(solutions: Mapping[int, Solution]) -> Moves:
+    results = {move: (each.score > 0) - (each.score < 0) for move, each in solutions.items()}
     best = max(results.values())
     return tuple(move for move, result in results.items() if result == best)
 
 
-def _our_topics(start: Any) -> _Topics:
-    solver = Solver()
-
-    def best_moves(state: Any) -> Moves:
-        if state.winning_moves(1) or state.winning_moves(2):
-            return ()  # The first two topics ask about these.
-        return moves_that_keep_the_result(state, solver)
-
-    cells = math.prod(start.shape)
-    middle = game_of(start).middle_game_cells
-    topics: _Topics = {
-        "Win at once": (None, lambda state: state.winning_moves(state.to_move)),
-        "Stop a win": (None, _blocking_moves),
-    }
-    if cells <= _MAX_CELLS_TO_FILL:
-        topics["Endgame"] = cells - min(_ENDGAME_CELLS, cells // 2), best_moves
-        topics["Middle game"] = cells - min(middle, 3 * cells // 4), best_moves
-    return topics
+def _has_threat(state: Any) -> bool:
+    return bool(state.winning_moves(1) or state.winning_moves(2))
 
 
-def _draw(
-    start: Any, count: int, rng: random.Random, ply: int | None, right_moves: Callable[[Any], Moves]
-) -> list[Puzzle]:
-    """Take one position from each game: the one at `ply`, or else the first that is a puzzle."""
-    puzzles: dict[object, Puzzle] = {}
-    moves_left = count * (_MOVES_PER_PUZZLE if has_own_rules(start) else _MOVES_PER_PYTHON_PUZZLE)
-    for _ in range(count * _GAMES_PER_PUZZLE):
-        if len(puzzles) == count or moves_left <= 0:
-            break
-        for moves, state in _game(start, rng, _any_move if ply is None else quiet_move):
-            moves_left -= 1
-            if ply is not None and state.ply < ply:
-                continue
-            right = right_moves(state)
-            is_puzzle = 0 < 2 * len(right) <= len(state.legal_moves())  # Guessing must not pay.
-            if is_puzzle:
-                puzzles[state.key if has_own_rules(state) else tuple(moves)] = Puzzle(
-                    tuple(moves), right
-                )
-            if is_puzzle or ply is not None:
-                break
-    return list(puzzles.values())
+def _is_puzzle(state: Any, right: Moves) -> bool:
+    return bool(right) and 2 * len(right) <= len(state.legal_moves())  # Guessing must not pay.
+
+
+def _find(topic: str, moves: Moves, state: Any, right: Moves) -> _Find:
+    return _Find({topic: Puzzle(moves, right)} if _is_puzzle(state, right) else {}, len(moves) + 1)
 
 
 def _game(
-    start: Any, rng: random.Random, choose: Callable[[Any, random.Random], int | None]
-) -> Iterator[tuple[list[int], Any]]:
-    moves: list[int] = []
+    start: Any,
+    rng: random.Random,
+    choose: Callable[[Any, random.Random], Any],
+    last_ply: int | None = None,
+) -> Iterator[tuple[Moves, Any]]:
+    """Yield the positions of a game that are not over, each after the moves that lead to it."""
+    moves: Moves = ()
     state = start
-    while not state.is_over:
+    while not state.is_over and len(moves) < _MOVES_PER_PUZZLE:
         yield moves, state
-        if (move := choose(state, rng)) is None:
+        if (last_ply is not None and state.ply >= last_ply) or (move := choose(state, rng)) is None:
             return
-        moves.append(move)
+        moves += (move,)
         state = state.after(move)
 
 
-def _any_move(state: Any, rng: random.Random) -> int:
-    move: int = rng.choice(list(state.legal_moves()))
-    return move
-
-
-def _blocking_moves(state: Any) -> Moves:
-    other = 3 - state.to_move
-    if state.winning_moves(state.to_move):
-        return ()
-    threats: Moves = state.winning_moves(other)
-    return tuple(move for move in threats if not state.after(move).winning_moves(other))
-
-
-def _winning_by_any_rules(state: Any) -> Moves:
-    moves = () if state.is_over else state.legal_moves()
-    return tuple(
-        m for m in moves if (after := state.after(m)).is_over and after.won_by == state.to_move
-    )
-
-
-def _safe_by_any_rules(state: Any) -> Moves:
-    """Return the moves that neither lose at once nor let the opponent win with the next."""
-    if _winning_by_any_rules(state):
-        return ()
-    legal, safe = list(state.legal_moves()), []
-    for move in legal:
-        after = state.after(move)
-        is_lost = (
-            after.won_by is not None
-            if after.is_over
-            else after.to_move != state.to_move and _winning_by_any_rules(after)
-        )
-        if not is_lost:
-            safe.append(move)
-        if 2 * len(safe) > len(legal):
-            return ()  # It is no puzzle, and the other moves are slow to try.
-    return tuple(safe)
-
-
-_TOPICS_OF_ANY_GAME: _Topics = {
-    "Win at once": (None, _winning_by_any_rules),
-    "Stop a win": (None, _safe_by_any_rules),
-}
+def _any_move(state: Any, rng: random.Random) -> Any:
+    return rng.choice(list(state.legal_moves()))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from typing import Any, SupportsIndex
 
 from .._errors import InputError
@@ -41,9 +41,16 @@ def solved_positions(
 
 
 def solved_games(
-    start: S, count: SupportsIndex, ply: SupportsIndex, seed: SupportsIndex
+    start: S,
+    count: SupportsIndex,
+    ply: SupportsIndex,
+    seed: SupportsIndex,
+    avoid: Collection[Hashable] = (),
 ) -> list[tuple[S, tuple[Any, ...], tuple[Any, ...]]]:
-    """Return each of `solved_positions` with the moves that lead to it, before the right ones."""
+    """Return each of `solved_positions` with the moves that lead to it, before the right ones.
+
+    `avoid` has the `identifier`'s keys of positions to leave out.
+    """
     require_game_for_two(start, "solved_positions")
     count = checked_int("count", count, 0, MAX_POSITIONS)
     ply = checked_int("ply", ply, 0, 10 * MAX_OPENING_PLIES)
@@ -52,7 +59,7 @@ def solved_games(
     # Those where most moves are right are kept in reserve, since guessing pays there.
     positions: list[tuple[S, tuple[Any, ...], tuple[Any, ...]]] = []
     reserve: list[tuple[S, tuple[Any, ...], tuple[Any, ...]]] = []
-    seen: set[Hashable] = set()
+    seen = set(avoid)
     failures = 0
     while len(positions) < count and failures < _FAILURES_IN_A_ROW:
         failures += 1

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..._arena.jobs import Job
 from ..._records.record import Record
 from ..._referee.schedule import Fixture
-from .base import SUBMISSION, Candidate, Judgement, Outcomes, Section, forfeit_exhibit
+from ..margins import variance_of_mean
+from .base import SUBMISSION, Candidate, Judgement, Moves, Outcomes, Section, forfeit_exhibit
 
 
 @dataclass
@@ -17,11 +18,16 @@ class Games(Section):
     """Games against opponents. A draw counts half."""
 
     fixtures: list[Fixture]
+    is_drawn: bool = True  # Whether another seed of the marking gives other games.
 
     noun = "games"
 
     def __len__(self) -> int:
         return len(self.fixtures)
+
+    def starts(self) -> list[Moves]:
+        """Return the opening of each game."""
+        return [fixture.opening for fixture in self.fixtures]
 
     def seat(self, task: int) -> int:
         return self.fixtures[task].players.index(SUBMISSION) + 1
@@ -59,4 +65,13 @@ class Games(Section):
             text += "\n" if len(results) > 1 else " "
             text += f"Forfeited {len(forfeits)}. The first time:"
         exhibits = tuple(forfeit_exhibit(self.arena.start, first) for first in forfeits[:1])
-        return Judgement((wins + draws / 2) / len(self), text, exhibits)
+        variance = self._variance(results.values()) if self.is_drawn else 0.0
+        return Judgement((wins + draws / 2) / len(self), text, exhibits, variance)
+
+    def _variance(self, results: Collection[list[int]]) -> float:
+        """Take each opponent's games by themselves, since no seed changes who the opponents are."""
+        games = len(self) // len(results)
+        scores = (
+            [1.0] * won + [0.5] * drew + [0.0] * (games - won - drew) for won, drew, _ in results
+        )
+        return sum(map(variance_of_mean, scores)) / len(results) ** 2

@@ -9,6 +9,7 @@ from ..._arena.jobs import Job, Outcome
 from ..._games.move_codes import decode_moves, encode_moves
 from ..._games.states import move_name, position_code
 from ..._records.record import Record
+from ..margins import variance_of_mean
 from ..puzzles import Puzzle
 from .base import Candidate, Exhibit, Judgement, Moves, Outcomes, Section
 
@@ -16,10 +17,11 @@ _EXAMPLES_SHOWN = 3
 
 
 @dataclass
-class _Questions(Section):
+class Questions(Section):
     """Positions in each of which a fresh process is asked for one move."""
 
     puzzles: list[Puzzle]
+    is_drawn: bool = True  # Whether another seed of the marking asks other positions.
 
     def __post_init__(self) -> None:
         start = self.arena.start
@@ -27,6 +29,10 @@ class _Questions(Section):
 
     def __len__(self) -> int:
         return len(self.puzzles)
+
+    def starts(self) -> list[Moves]:
+        """Return the moves that lead to each position."""
+        return [puzzle.moves for puzzle in self.puzzles]
 
     def seat(self, task: int) -> int:
         return int(self._seats[task])
@@ -43,6 +49,11 @@ class _Questions(Section):
                 moves = decode_moves(self.arena.start, outcome["moves"])
                 yield puzzle, outcome, tuple(moves[len(puzzle.moves) :])
 
+    def _judgement(self, right: int, summary: str, misses: tuple[Exhibit, ...]) -> Judgement:
+        scores = [1.0] * right + [0.0] * (len(self) - right)
+        variance = variance_of_mean(scores) if self.is_drawn else 0.0
+        return Judgement(right / len(self), summary, misses, variance)
+
     def _miss(self, puzzle: Puzzle, outcome: Outcome, answer: Moves) -> Exhibit:
         start = self.arena.start
         if answer:
@@ -55,7 +66,7 @@ class _Questions(Section):
         return Exhibit(text, f"Your bot {deed}", puzzle.moves, answer, puzzle.right)
 
 
-class Positions(_Questions):
+class Positions(Questions):
     """Positions whose right moves are known."""
 
     def judge(self, candidate: Candidate, outcomes: Outcomes) -> Judgement:
@@ -63,10 +74,10 @@ class Positions(_Questions):
         wrong = [each for each in answers if not (each[2] and each[2][0] in each[0].right)]
         solved = len(answers) - len(wrong)
         misses = tuple(self._miss(*each) for each in wrong[:_EXAMPLES_SHOWN])
-        return Judgement(solved / len(self), f"Right in {solved} of {len(self)}.", misses)
+        return self._judgement(solved, f"Right in {solved} of {len(self)}.", misses)
 
 
-class Speed(_Questions):
+class Speed(Questions):
     """Positions in which any legal move is right, if it comes within the part's time."""
 
     def judge(self, candidate: Candidate, outcomes: Outcomes) -> Judgement:
@@ -75,4 +86,4 @@ class Speed(_Questions):
         quick = len(answers) - len(slow)
         summary = f"Moved within {self.arena.limits.seconds:g} s in {quick} of {len(self)}."
         misses = tuple(self._miss(*each) for each in slow[:_EXAMPLES_SHOWN])
-        return Judgement(quick / len(self), summary, misses)
+        return self._judgement(quick, summary, misses)
