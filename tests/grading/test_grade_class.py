@@ -48,16 +48,16 @@ def test_a_download_becomes_a_gradebook(tmp_path):
     rows = [list(row.values()) for row in marks().values()]
     assert list(marks()["101"]) == [
         *("id", "name", "score", "A", "Score (part)"),
-        *("late", "used", "same_as", "forfeits", "problem", "marked"),
+        *("late", "used", "same_as", "forfeits", "problem", "marked", "margin", "status"),
     ]
-    assert [row[:-2] for row in rows] == [
+    assert [row[:-4] for row in rows] == [
         ["101", "Archer, Ada", "10.0", "10.0", "0.0", "no", "", "102", "0"],
         ["102", "Baker, Ben", "10.0", "10.0", "0.0", "yes", "", "101", "0"],
         ["103", "Cole, Cy", "0.0", "0.0", "0.0", "no", "", "", "0"],
         ["999", "strayed", "15.0", "5.0", "10.0", "no", "", "", "0"],
     ]
-    assert "bot.zip cannot be opened" in rows[2][-2]
-    assert [row[-1] for row in rows] == ["bot.py: bot", "mine.py: bot", "", "bot.py: bot"]
+    assert "bot.zip cannot be opened" in rows[2][-4]
+    assert [row[-3] for row in rows] == ["bot.py: bot", "mine.py: bot", "", "bot.py: bot"]
     assert "bot.zip cannot be opened" in page("103")
     assert Path("out/upload.csv").read_bytes() == (
         b'Student,ID,Homework (7)\r\n    Points Possible,,5\r\n"Archer, Ada",101,2.5\r\n'
@@ -153,6 +153,7 @@ def test_a_page_shows_own_faults_and_nothing_hidden_or_of_others(tmp_path):
         forbidden = "<u>", "1 <b>", "<i>", "<script>alert", "SECRET", "CODE", "hard", BLOCK_AT_6
         assert [word for word in forbidden if word in text] == []
     assert "noisy" not in page(student)
+    assert "<figure" not in page(student)  # It missed a position, but a hidden one.
 
 
 def test_each_students_total_time_is_their_own(tmp_path):

@@ -231,6 +231,7 @@ def test_the_folder_never_holds_files_that_disagree():
     found = {path.relative_to("out").as_posix() for path in Path("out").rglob("*.*")}
     pages = {f"feedback/{id}.html" for id in ("ben", "cy", "mine")}
     kept = {"marks.csv", "summary.txt", "marking.json", "settings.json", "outcomes.jsonl", ".lock"}
+    kept |= {"decisions.csv", "overview.html"}
     assert found == {*pages, "results/ben.json", "results/cy.json", *kept}
 
 

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import InputError
 from .._submissions.archives import READ_ERRORS, Item, Member, inside
@@ -132,6 +132,26 @@ def _canvas(items: Sequence[Item], title: str) -> list[HandIn]:
         )
         hand_ins.append(hand_in)
     return hand_ins
+
+
+class CanvasUpload(NamedTuple):
+    """The numbers by which Canvas knows a file."""
+
+    user: str
+    number: int
+    is_anonymous: bool
+
+
+def canvas_upload(entries: Sequence[str]) -> CanvasUpload | None:
+    """Return the latest upload among one student's entries. A text or a link is none."""
+    return max(
+        (
+            CanvasUpload(_canvas_owner(found)[0], int(found["upload"]), bool(found["anonymous"]))
+            for found in map(_canvas_name, entries)
+            if found and found["upload"]
+        ),
+        default=None,
+    )
 
 
 def _restore_names(hand_in: HandIn, uploads: list[tuple[Item, str]]) -> None:

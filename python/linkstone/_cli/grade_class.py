@@ -23,7 +23,7 @@ def grade_class(
     out: Annotated[
         Path,
         typer.Option(
-            metavar="FOLDER", help="Where to keep marks.csv and feedback/, and to resume from."
+            metavar="FOLDER", help="Where to keep the marks and pages, and to resume from."
         ),
     ],
     game: GameOptions = GameOptions(),  # noqa: B008 (frozen)
@@ -33,11 +33,12 @@ def grade_class(
 ) -> None:
     """Mark every student of a download, and write a gradebook and each one's feedback.
 
-    The folder remembers the seed, the rubric and the other options for later runs, but for
-    --roster, --overwrite, --no-sandbox, --workers and --scheduler.
+    Read overview.html in the folder first. The folder remembers the seed, the rubric and the other
+    options for later runs, but for --roster, --overwrite, --no-sandbox, --workers and --scheduler.
     """
     from .._grading import grade_class as grading
     from .._grading.exam import Exam
+    from .._grading.marks_folder import OVERVIEW
     from .._grading.settings import Settings
 
     if not submissions.exists():
@@ -55,5 +56,5 @@ def grade_class(
     except KeyboardInterrupt:
         typer.echo("Stopped. The same command goes on from here.", err=True)
         raise
-    files = f"See {out / 'marks.csv'}, and each student's page in {out / 'feedback'}."
+    files = f"Before you upload, read {out / OVERVIEW}"
     typer.echo(f"{summary}\n\n{printable(files)}")

@@ -5,78 +5,40 @@ A page is made of one student's outcomes alone, and takes only the moves of the 
 
 from __future__ import annotations
 
-import itertools
-from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._arena.jobs import Outcome
 from .._display import games, pages
 from .._games.states import move_name, position_code
-from .._native import Solver, has_own_rules
+from .._native import has_own_rules
 from .._records.record import Record
-from .._system.processes import count_cores
-from .._system.progress import progress_bar
-from .exam import Exam, Results, Script
-from .losses import TurningPoint, find_turning_point, is_proved
+from .exam import Exam, Results
+from .figures import Figure, figure_of
+from .losses import MAX_LOSSES, Loss, TurningPoint, is_proved, losses_of, turning_point_of
 from .marks import Grade
 from .papers import Paper
 from .sections.base import Judgement, forfeit_exhibit
-from .sections.games import Games
 from .store import Store
 
-MAX_LOSSES = 100  # For each part.
-
 _CAUSES_SHOWN = 10
-_MOST_THREADS, _TABLE_MEGABYTES = 6, 16  # Each thread has a table in the teacher's process.
 _OWN_NAME = "Your bot"
 
 
 @dataclass(frozen=True)
-class _Loss:
-    section: int
-    number: int  # Among the games of its part, from 1.
-    record: Record[Any]
-    seat: int
+class _Account:
+    """What a student is told of a part that is not hidden."""
 
+    summary: str
+    undecided: str
+    figures: list[Figure]
+    losses: list[dict[str, Any]]
 
-@dataclass
-class _Cause:
-    """The forfeits that have one message, with the first as their example."""
-
-    example: str
-    count: int = 0
-
-
-def review_losses(exam: Exam, scripts: Sequence[Script], store: Store) -> None:
-    """Put into the store the move that lost each game."""
-    if not has_own_rules(exam.arena.start):
-        return
-
-    def review(losses: dict[str, _Loss]) -> dict[str, TurningPoint | None]:
-        solver = Solver(_TABLE_MEGABYTES)
-        return {key: find_turning_point(x.record, x.seat, solver) for key, x in losses.items()}
-
-    def keep_oldest() -> None:
-        for key, point in reviews.popleft().result().items():
-            store.add(key, {"turning_point": point})
-        advance()
-
-    reviews: deque[Future[dict[str, TurningPoint | None]]] = deque()
-    threads = ThreadPoolExecutor(cores := min(count_cores(), _MOST_THREADS), "linkstone")
-    try:
-        with progress_bar("Reviewing", len(scripts)) as advance:
-            for script in scripts:
-                losses = {_key_of(x, store): x for x in _losses(exam, exam.results(script, store))}
-                new = {key: loss for key, loss in losses.items() if store.get(key) is None}
-                reviews.append(threads.submit(review, new))
-                if len(reviews) > 4 * cores:
-                    keep_oldest()
-            while reviews:
-                keep_oldest()
-    finally:
-        threads.shutdown(cancel_futures=True)
+    @property
+    def is_laid_out(self) -> bool:
+        """Whether the summary has columns or indented code, which need a font of fixed width."""
+        return "  " in self.summary
 
 
 def page_of(
@@ -89,42 +51,46 @@ def page_of(
 ) -> str:
     """Return a student's page, once their losses have been reviewed."""
     start, own_name = exam.arena.start, paper.student.own_name
-    losses: list[list[dict[str, Any]]] = [[] for _ in exam.sections]
-    for loss in _losses(exam, results):
-        kept = store.at(_key_of(loss, store))["turning_point"] if has_own_rules(start) else None
-        losses[loss.section].append(_shown(loss, kept and TurningPoint(*kept)))
+    accounts = {  # The template is handed nothing of a hidden part but its marks.
+        number: _Account(
+            judgement.summary,
+            paper.undecided.get(section.name, ""),
+            [figure_of(start, exhibit) for exhibit in judgement.exhibits],
+            [],
+        )
+        for number, (section, judgement) in enumerate(zip(exam.sections, judgements, strict=True))
+        if not section.hidden
+    }
+    for loss in losses_of(exam, results):
+        accounts[loss.section].losses.append(_shown(loss, turning_point_of(loss, store)))
+    causes = _causes(exam, results)
     return pages.render(
         "_grading/feedback.html",
         # Only a roster spells "archerada" better, and a namesake must not change the page.
         name=own_name if " " in own_name or paper.name == paper.student.name else paper.name,
         marked=paper.student.submission.marked,
         grade=grade,
-        losses=losses,
+        is_excused=paper.is_excused,
+        waiting=list(paper.undecided),
+        adjustments=paper.adjustments,
+        accounts=accounts,
+        has_losses=any(account.losses for account in accounts.values()),
         max_losses=MAX_LOSSES,
-        causes=_causes(exam, results),
-        causes_shown=_CAUSES_SHOWN,
+        causes=[
+            (
+                len(each),
+                each[0]["forfeit"]["message"],
+                figure_of(start, forfeit_exhibit(start, each[0])),
+            )
+            for each in causes[:_CAUSES_SHOWN]
+        ],
+        cause_count=len(causes),
         is_estimated=has_own_rules(start) and not is_proved(start),
         board=games.board_data(start),
     )
 
 
-def _key_of(loss: _Loss, store: Store) -> str:
-    return store.key("loss", loss.seat, loss.record.info["opening_plies"], loss.record.moves)
-
-
-def _losses(exam: Exam, results: Results) -> Iterator[_Loss]:
-    """Yield the games of the visible parts that were lost on the board or resigned."""
-    for number, section in enumerate(exam.sections):
-        if isinstance(section, Games) and not section.hidden:
-            lost = (
-                _Loss(number, task + 1, record, section.seat(task))
-                for task, record in section.records(exam.outcomes(results, number))
-                if record.won_by == 3 - section.seat(task) and record.reason != "forfeit"
-            )
-            yield from itertools.islice(lost, MAX_LOSSES)
-
-
-def _shown(loss: _Loss, point: TurningPoint | None) -> dict[str, Any]:
+def _shown(loss: Loss, point: TurningPoint | None) -> dict[str, Any]:
     record, opponent = loss.record, loss.record.players[2 - loss.seat]
     game = games.game_data(record)
     game["players"][loss.seat - 1] = _OWN_NAME
@@ -159,13 +125,11 @@ def _verdict(record: Record[Any], point: TurningPoint | None) -> str:
     return f"Move {point.ply + 1} probably lost it: your bot {deed}, and {better} looks better."
 
 
-def _causes(exam: Exam, results: Results) -> list[tuple[str, _Cause]]:
-    """Return the causes of the bot's forfeits in the visible parts, the commonest first."""
-    causes: dict[str, _Cause] = {}
+def _causes(exam: Exam, results: Results) -> list[list[Outcome]]:
+    """Return the bot's forfeits in the visible parts by their message, the commonest first."""
+    causes: dict[str, list[Outcome]] = {}
     for number, task in sorted(results):
         section, outcome = exam.sections[number], results[number, task]
         if section.needs_bot and not section.hidden and section.is_forfeited(task, outcome):
-            if (message := outcome["forfeit"]["message"]) not in causes:
-                causes[message] = _Cause(forfeit_exhibit(exam.arena.start, outcome).text)
-            causes[message].count += 1
-    return sorted(causes.items(), key=lambda item: -item[1].count)
+            causes.setdefault(outcome["forfeit"]["message"], []).append(outcome)
+    return sorted(causes.values(), key=len, reverse=True)

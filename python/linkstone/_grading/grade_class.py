@@ -5,33 +5,45 @@ from __future__ import annotations
 import dataclasses
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
 
 from .._arena.pool import open_runner
-from .._classroom.copies import find_copies, shape_of
-from .._classroom.download import Class, read_class
+from .._classroom.download import read_class
 from .._classroom.layouts import LAYOUTS
+from .._classroom.returning import return_addresses
 from .._classroom.roster import Roster
 from .._errors import InputError
-from .._submissions.files import listed
-from .._system.terminal import printable, tell
-from . import adjusting
-from .decisions import FILE_NAME as DECISIONS
-from .decisions import Decision, begin_decisions, misplaced_decisions, read_decisions
+from .._system.terminal import tell
+from .deciding import attach_decisions, without_effect
+from .decisions import begin_decisions
 from .exam import Exam, Script
-from .feedback import page_of, review_losses
+from .feedback import page_of
+from .feedback_zip import draft_feedback_zip
+from .findings import findings_of
+from .losses import review_losses
 from .marks import gradescope_results
-from .marks_folder import MARKS, PAGES, RESULTS, SUMMARY, UPLOAD, MarksFolder
+from .marks_folder import (
+    FEEDBACK_ZIP,
+    MARKS,
+    OVERVIEW,
+    RESULTS,
+    SUMMARY,
+    UPLOAD,
+    MarksFolder,
+    page_name,
+)
 from .options import ClassOptions
-from .papers import MarkedClass, Paper
+from .overview import overview
+from .papers import MarkedClass, Paper, papers_of
 from .settings import Settings
 from .sitting import sit
 from .store import FILE_NAME as OUTCOMES
 from .store import Store, open_store
 from .summary import summary
+from .uploading import draft_upload
 
 
 def grade_class(
@@ -51,8 +63,9 @@ def grade_class(
             if options.roster
             else None
         )
-        papers, folder = _papers(exam, found, roster), MarksFolder(out)
-        absent = _read_decisions(exam, papers, roster, folder)
+        papers, folder = papers_of(exam, found, roster), MarksFolder(out)
+        addresses = return_addresses(found, options.roster)
+        absent = attach_decisions(exam, papers, roster, folder)
         tell(f"Marking {len(found.students):,} from {LAYOUTS[found.layout]}.")
         with open_store(out, arena) as store:
             scripts = [paper.script for paper in papers]
@@ -67,52 +80,28 @@ def grade_class(
             folder.begin()
             begin_decisions(out)
             gifts = _draft_papers(exam, papers, store, folder, options.late_penalty)
-            uploading = _draft_upload(
+            unentered, uploading = draft_upload(
                 folder, roster, papers, absent, exam.points, options.overwrite
             )
             reading = [*found.account(), *exam.introduction.splitlines(), *settings.account()]
-            reading += filter(None, [arena.confinement.line])
-            deciding = [*misplaced_decisions(out), *_on_absent(absent, roster)]
-            if options.late_penalty and all(paper.late is None for paper in papers):
-                deciding.append(
-                    f"Nothing says who was late, so nobody loses {options.late_penalty:g}%: give "
-                    f"them the status late in {DECISIONS}."
-                )
             marked = MarkedClass(
-                exam, found, papers, reading, folder.earlier, gifts, deciding, uploading
+                exam=exam,
+                download=found,
+                papers=papers,
+                reading=[*reading, *filter(None, [arena.confinement.line])],
+                earlier=folder.earlier,
+                gifts=gifts,
+                deciding=list(without_effect(out, papers, absent, roster, options.late_penalty)),
+                unentered=unentered,
+                uploading=uploading,
+                returning=draft_feedback_zip(folder, found.layout, addresses, papers),
             )
-            text = "\n".join(map(printable, summary(marked)))
+            findings = findings_of(marked)
+            text = summary(findings)
             folder.draft(SUMMARY, text + "\n")
+            folder.draft(OVERVIEW, overview(marked, findings))
             folder.publish(papers, [section.name for section in exam.sections])
     return text
-
-
-def _read_decisions(
-    exam: Exam, papers: Sequence[Paper], roster: Roster | None, folder: MarksFolder
-) -> dict[str, list[Decision]]:
-    """Give the papers their decisions, and return those on students who have no paper."""
-
-    def is_absent(id: str) -> bool:
-        return bool(roster and roster.admit_absent(id)) or folder.knows(id)
-
-    parts = {section.name: round(section.points, 2) for section in exam.sections}
-    decisions = read_decisions(folder.path, {paper.id for paper in papers}, is_absent, parts)
-    for paper in papers:
-        paper.decisions = decisions.pop(paper.id, [])
-        paper.outdated = folder.outdated_decisions(paper)
-    for id in decisions:
-        folder.note_absent(id)
-    return decisions
-
-
-def _on_absent(absent: Mapping[str, list[Decision]], roster: Roster | None) -> Iterator[str]:
-    for id, decisions in absent.items():
-        name, rows = roster.names.get(id) if roster else None, [str(each.row) for each in decisions]
-        if not name or not adjusting.settles_all(decisions):
-            yield (
-                f"{name or id} is not in this download, so row {listed(rows)} of {DECISIONS} has "
-                "no effect. With --roster, such a student can be excused or given a total score."
-            )
 
 
 def _draft_papers(
@@ -128,8 +117,8 @@ def _draft_papers(
         told = dataclasses.replace(grade, feedback="\n".join([grade.feedback, *paper.adjustments]))
         text = json.dumps(gradescope_results(told), indent=2)
         folder.draft(f"{RESULTS}/{paper.id}.json", text + "\n")
-        page = page_of(exam, paper, results, judgements, told, store)
-        folder.draft(f"{PAGES}/{paper.id}.html", page)
+        page = page_of(exam, paper, results, judgements, grade, store)
+        folder.draft(page_name(paper), page)
     return gifts
 
 
@@ -147,6 +136,8 @@ def _check_usage(path: Path, out: Path, options: ClassOptions) -> None:
         raise InputError(f"{flag} is about the roster: give --roster too")
     if roster and roster.resolve() in (out.resolve() / MARKS, out.resolve() / UPLOAD):
         raise InputError(f"{roster} would be overwritten: move the roster out of {out}")
+    if path.resolve() == out.resolve() / FEEDBACK_ZIP:
+        raise InputError(f"{path} would be overwritten: move the class out of {out}")
     if out.resolve() == path.resolve():
         raise InputError(f"{out} is the class itself: choose another folder for --out")
 
@@ -158,50 +149,3 @@ def _require_same_settings(exam: Exam, scripts: Sequence[Script], store: Store, 
             "these options: give the --seed, rubric and other options of its first run. To mark "
             f"afresh, move {out / OUTCOMES} elsewhere"
         )
-
-
-def _papers(exam: Exam, found: Class, roster: Roster | None) -> list[Paper]:
-    scripts = exam.enter({student.id: student.submission for student in found.students})
-    names, late = (roster.names, roster.late) if roster else ({}, {})
-    papers = {
-        student.id: Paper(
-            student, script, names.get(student.id, student.name), late.get(student.id, student.late)
-        )
-        for student, script in zip(found.students, scripts, strict=True)
-    }
-    for group in find_copies({each.id: shape_of(each.submission) for each in found.students}):
-        for id in group:
-            papers[id].copies = group
-    return list(papers.values())
-
-
-def _draft_upload(
-    folder: MarksFolder,
-    roster: Roster | None,
-    papers: Sequence[Paper],
-    absent: Mapping[str, list[Decision]],
-    points: float,
-    overwrite: bool,
-) -> list[str]:
-    """Fill in the roster, and return what the teacher should know of it."""
-    earlier = folder.path / UPLOAD
-    if roster is None:
-        removed = (
-            f"{UPLOAD} had an earlier run's marks, and is removed: give --roster for a new one."
-        )
-        return [removed] * earlier.exists()
-    memory = folder.roster_memory
-    if memory is None:
-        memory = roster.memory_of(earlier, folder.earlier)
-    decided = (paper for paper in papers if not paper.undecided)
-    scores = {paper.id: None if paper.is_excused else paper.score for paper in decided}
-    for id, decisions in absent.items():
-        if id in roster.names and adjusting.settles_all(decisions):
-            scores[id] = adjusting.score_without_work(decisions)
-    upload = roster.upload(scores, points, memory, overwrite=overwrite)
-    folder.draft(UPLOAD, upload.content)
-    folder.roster_memory = upload.memory
-    for paper in papers:
-        paper.roster_note = upload.notes.get(paper.id, "")
-    others = [f"{roster.names[id]}: {upload.notes[id]}" for id in absent if id in upload.notes]
-    return [*others, *upload.remarks]

@@ -23,13 +23,9 @@ from .._system.saving import write_file
 from .decisions import EXCUSED, Decision
 from .papers import Paper
 
-MARKS, UPLOAD, SUMMARY, PAGES, RESULTS = (
-    "marks.csv",
-    "upload.csv",
-    "summary.txt",
-    "feedback",
-    "results",
-)
+MARKS, SUMMARY, OVERVIEW = "marks.csv", "summary.txt", "overview.html"
+UPLOAD, FEEDBACK_ZIP = "upload.csv", "upload-feedback.zip"
+PAGES, RESULTS = "feedback", "results"
 VERSION = 1
 
 _COPIES_LISTED = 200  # In one cell. A whole class may hand in the starter code.
@@ -101,9 +97,14 @@ class MarksFolder:
         """Write a file that `publish` will put in place."""
         write_file(self._drafts / name, content)
 
+    def drafted(self, name: str) -> Path:
+        """Return where a draft lies, or is to be written."""
+        return self._drafts / name
+
     def publish(self, papers: Sequence[Paper], parts: Sequence[str]) -> None:
         """Put the drafts in place, and remove what an earlier run wrote and this one did not."""
         write_sheet(self.path / MARKS, _rows(papers, parts))  # First, as Excel may have it locked.
+        (self.path / FEEDBACK_ZIP).unlink(missing_ok=True)  # Even if the rest should fail.
         own = [f"{f}/{id}{end}" for id in self.earlier for f, end in _OF_EACH_STUDENT.items()]
         for name in [UPLOAD, *own]:
             if not (self._drafts / name).exists():
@@ -122,6 +123,11 @@ class MarksFolder:
         shutil.rmtree(self._drafts)
 
 
+def page_name(paper: Paper) -> str:
+    """Return where in the folder a student's page is."""
+    return f"{PAGES}/{paper.id}.html"
+
+
 def _key(decision: Decision) -> str:
     """Return what a teacher edits to say that a decision holds for the new work too."""
     return f"{decision.key} {decision.reason}"
@@ -135,14 +141,11 @@ def _rows(papers: Sequence[Paper], parts: Sequence[str]) -> list[list[object]]:
     return rows + [
         [
             *(paper.id, paper.name, paper.score),
-            *(
-                "" if n in paper.undecided else s
-                for n, s in zip(parts, paper.part_scores, strict=True)
-            ),
+            *("" if score is None else score for score in paper.part_scores),
             {True: "yes", False: "no", None: ""}[paper.late],
             " ".join(paper.used),
             " ".join([id for id in paper.copies[: _COPIES_LISTED + 1] if id != paper.id]),
-            paper.forfeits,
+            paper.forfeits.total(),
             paper.problem,
             paper.student.submission.marked,
             paper.margin,

@@ -6,7 +6,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from .._classroom.copies import find_copies, shape_of
 from .._classroom.download import Class, Student
+from .._classroom.roster import Roster
 from . import adjusting
 from .decisions import EXCUSED, Decision
 from .exam import Exam, Results, Script
@@ -31,16 +33,16 @@ class Paper:
     undecided: dict[str, str] = field(default_factory=dict)  # By part, why its mark has to wait.
     score: float = 0.0
     margin: float = 0.0
-    part_scores: list[float] = field(default_factory=list)
+    part_scores: list[float | None] = field(default_factory=list)  # `None` if nobody gave one.
     used: tuple[str, ...] = ()
     problem: str = ""  # Why its bot cannot load.
     tasks: int = 0  # Those that were finished.
     is_cut_short: bool = False  # By its total of seconds.
-    forfeits: int = 0
-    main_cause: str = ""  # Of those forfeits.
+    forfeits: Counter[tuple[str, str]] = field(default_factory=Counter)  # By kind and message.
     missing: set[str] = field(default_factory=set)  # The modules that it could not import.
     adapter_faults: set[str] = field(default_factory=set)  # Their places.
     roster_note: str = ""  # Why its mark was not simply entered.
+    unreturned: str = ""  # Why the zip of feedback lacks its page, in words that follow "because".
 
     @property
     def id(self) -> str:
@@ -51,6 +53,11 @@ class Paper:
     def is_excused(self) -> bool:
         """Whether the teacher has let the student off the assignment."""
         return any(decision.status == EXCUSED for decision in self.decisions)
+
+    @property
+    def main_cause(self) -> str:
+        """The commonest message of its forfeits."""
+        return next((message for (_, message), _ in self.forfeits.most_common(1)), "")
 
     def conclude(
         self, exam: Exam, results: Results, late_penalty: float
@@ -70,7 +77,7 @@ class Paper:
             self.undecided = {s.name: j.undecided for s, j in named if j.undecided}
         self._note_troubles(exam, results)
         self.score, self.margin, self.used = grade.score, grade.margin or 0.0, grade.used
-        self.part_scores = [part.score for part in grade.parts]
+        self.part_scores = [None if part.undecided else part.score for part in grade.parts]
         return grade, judgements
 
     def _note_troubles(self, exam: Exam, results: Results) -> None:
@@ -81,16 +88,29 @@ class Paper:
         self.tasks = len(results)
         self.is_cut_short = self.tasks < sum(exam.can_try(self.script, t) for t in exam.tasks)
         forfeited = exam.forfeits(results)
-        causes = Counter(outcome["forfeit"]["message"] for outcome in forfeited)
-        self.forfeits, self.main_cause = (
-            len(forfeited),
-            max(causes, key=causes.__getitem__, default=""),
-        )
+        self.forfeits = Counter((o["forfeit"]["kind"], o["forfeit"]["message"]) for o in forfeited)
+        causes = [message for _, message in self.forfeits]
         found = filter(None, map(_MISSING_MODULE.match, [self.problem, *causes]))
         self.missing = {each[1] for each in found}
         self.adapter_faults = {
             o["adapter_fault"]["place"] for o in forfeited if "adapter_fault" in o
         }
+
+
+def papers_of(exam: Exam, found: Class, roster: Roster | None) -> list[Paper]:
+    """Enter a download's students for the exam."""
+    scripts = exam.enter({student.id: student.submission for student in found.students})
+    names, late = (roster.names, roster.late) if roster else ({}, {})
+    papers = {
+        student.id: Paper(
+            student, script, names.get(student.id, student.name), late.get(student.id, student.late)
+        )
+        for student, script in zip(found.students, scripts, strict=True)
+    }
+    for group in find_copies({each.id: shape_of(each.submission) for each in found.students}):
+        for id in group:
+            papers[id].copies = group
+    return list(papers.values())
 
 
 @dataclass(frozen=True)
@@ -104,4 +124,6 @@ class MarkedClass:
     earlier: dict[str, tuple[str, float]]  # The name and score of each id after the last run.
     gifts: dict[str, list[str]]  # The causes of each opponent's forfeits.
     deciding: list[str]  # Lines on the decisions and the penalty that are about no one paper.
-    uploading: list[str]  # Lines on the roster.
+    unentered: list[str]  # Lines on the marks of absent students that the roster did not take.
+    uploading: list[str]  # Other lines on the roster.
+    returning: list[str]  # Lines on the zip of feedback.
