@@ -54,15 +54,15 @@ def _for_moodle(download: Class, book: Gradebook) -> dict[str, Address]:
     authors = {student.id: student.authors for student in download.students}
     addresses = {}
     for id, matches in match_rows(book.people, book.system, authors, download.layout).items():
-        files, doubts = {}, []
+        files, doubts = set(), []
         for match in matches:
             if match.doubt or match.by_name_alone:
                 doubts.append(match.doubt or "only the name fits a row of the worksheet")
                 continue
-            for person in (book.people[row] for row in sorted(match.rows)):
+            for person in (book.people[row] for row in match.rows):
                 prefix = f"{_label(person.name)}_{person.system_id}"
-                files[f"{prefix}_assignsubmission_file_feedback.html"] = None
-        addresses[id] = Address(tuple(files), ", and ".join(dict.fromkeys(doubts)))
+                files.add(f"{prefix}_assignsubmission_file_feedback.html")
+        addresses[id] = Address(tuple(sorted(files)), ", and ".join(dict.fromkeys(doubts)))
     return addresses
 
 

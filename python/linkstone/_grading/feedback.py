@@ -31,7 +31,6 @@ class _Account:
     """What a student is told of a part that is not hidden."""
 
     summary: str
-    undecided: str
     figures: list[Figure]
     losses: list[dict[str, Any]]
 
@@ -54,7 +53,6 @@ def page_of(
     accounts = {  # The template is handed nothing of a hidden part but its marks.
         number: _Account(
             judgement.summary,
-            paper.undecided.get(section.name, ""),
             [figure_of(start, exhibit) for exhibit in judgement.exhibits],
             [],
         )

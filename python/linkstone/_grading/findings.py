@@ -54,31 +54,34 @@ class Findings:
     notes: list[Topic]
 
 
+_Lines = Mapping[str, Iterable[Finding | str]]  # By their heading.
+
+
 def findings_of(marked: MarkedClass) -> Findings:
     """Go through the papers."""
     exam, papers = marked.exam, marked.papers
     noted = (Finding("", [each], f": {each.roster_note}") for each in papers if each.roster_note)
-    to_settle = {
+    to_settle: _Lines = {
         f"What needs a decision, in {DECISIONS}": [*_decisions(papers), *marked.deciding],
         "Marks to check in the roster": [*noted, *marked.unentered],
         "Marks that were lost to a fault": _faults(exam, papers, marked.gifts),
     }
-    on_the_class = {
+    on_the_class: _Lines = {
         "Forfeits by cause": _forfeits(papers),
         "Copies, the same but for names, comments and layout": _copies(papers),
         "Conduct": _conduct(exam, papers),
         "Since the last run": _changes(papers, marked.earlier),
     }
-    to_upload = {
+    to_upload: _Lines = {
         "The roster": marked.uploading,
         "Handing the pages back": [*marked.returning, *_unreturned(papers)],
     }
-    notes = {"What linkstone chose or noted": _choices(papers)}
+    notes: _Lines = {"What linkstone chose or noted": _choices(papers)}
     groups = map(_topics, (to_settle, on_the_class, to_upload, notes))
     return Findings(marked.reading, _headline(exam, papers), *groups)
 
 
-def _topics(lines: Mapping[str, Iterable[Finding | str]]) -> list[Topic]:
+def _topics(lines: _Lines) -> list[Topic]:
     topics = (
         Topic(heading, [Finding(each) if isinstance(each, str) else each for each in found])
         for heading, found in lines.items()

@@ -91,6 +91,6 @@ def _remarks(paper: Paper, by_hand: set[str]) -> list[str]:
         "see roster": paper.roster_note,
         "copy": paper.copies,
         "late": paper.late,
-        "your decision": any(decision.part not in by_hand for decision in paper.decisions),
+        "adjusted": any(decision.part not in by_hand for decision in paper.decisions),
     }
     return [words for words, holds in facts.items() if holds]
