@@ -34,12 +34,13 @@ def write_standings(results: Results, path: Path) -> None:
 def write_sheet(path: Path, rows: Iterable[Iterable[object]]) -> None:
     """Write a CSV file, in which every text stays text."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_as_cell, row) for row in rows)
+    csv.writer(text).writerows(map(as_cell, row) for row in rows)
     # Excel garbles accents without a byte order mark, but scripts trip over one.
     write_file(path, text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
 
 
-def _as_cell(value: object) -> object:
+def as_cell(value: object) -> object:
+    """Return a value as a spreadsheet must be given it, for a text to stay text."""
     if not isinstance(value, str):
         return value
     text = printable(value)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from .._display import pages
-from .._formats.gradebook import _as_cell
+from .._formats.gradebook import as_cell
 from .decisions import FILE_NAME as DECISIONS
 from .decisions import HEADINGS
 from .findings import Finding, Findings
@@ -73,7 +73,7 @@ def overview(marked: MarkedClass, findings: Findings) -> str:
 
 def _rows_to_fill(finding: Finding) -> list[list[object]]:
     rows = ({"id": paper.id, "part": finding.part} for paper in finding.papers)
-    return [[_as_cell(row.get(heading, "")) for heading in HEADINGS] for row in rows]
+    return [[as_cell(row.get(heading, "")) for heading in HEADINGS] for row in rows]
 
 
 def _as_csv(rows: list[list[object]]) -> str:

@@ -68,7 +68,7 @@ class Paper:
         judgements = adjusting.decided_parts(exam.sections, judgements, self.decisions)
         earned, penalty = (
             exam.grade(self.script, results, judgements),
-            late_penalty * bool(self.late),
+            late_penalty if self.late and not self.is_excused else 0.0,
         )
         grade = adjusting.decided_total(earned, penalty, self.decisions)
         self.adjustments = adjusting.sentences(self.decisions, penalty, earned.score)
