@@ -3,7 +3,8 @@
     python benches/mcts_check.py [ROUNDS]
 
 A search fails only if it loses one of the traps, and then one again with more simulations. The
-two rounds are independent, so each is measured alone, and their rates multiply.
+two rounds are independent, so each is measured alone, and their rates multiply. It also
+fails if it keeps to one reply in the level game, which is measured too.
 """
 
 import itertools
@@ -28,6 +29,12 @@ def rounds_lost(rounds: int, factor: int) -> int:
     return lost
 
 
+def replies_kept_to(rounds: int) -> int:
+    searches = itertools.cycle(uct(**style, rng=random.Random()) for style in UCT_STYLES.values())
+    trials = (_mcts_trial.Trial(search, _mcts._LEVEL_GAME, random.Random()) for search in searches)
+    return sum(bool(trial.only_reply()) for trial in itertools.islice(trials, rounds))
+
+
 def main() -> None:
     # Counting a search's lines takes most of a check's time, and changes no move.
     _mcts_trial.call = lambda search, *arguments, lines: Outcome(search(*arguments))
@@ -35,6 +42,7 @@ def main() -> None:
     for rounds, factor in ((first // 10, _mcts._SECOND_CHANCE), (first, 1)):
         lost = rounds_lost(rounds, factor)
         print(f"{factor} × the simulations: {lost} of {rounds} rounds lost", flush=True)
+    print(f"the level game: one reply in {replies_kept_to(10 * first)} of {10 * first} rounds")
 
 
 if __name__ == "__main__":

@@ -267,6 +267,40 @@ def mtdf(state, depth, evaluate):
     return guess
 
 
+def wins_and_centre_first(state, evaluate):
+    wins, centre = state.winning_moves(state.to_move), state.shape[1] // 2
+    return map(
+        state.after, sorted(state.legal_moves(), key=lambda m: (m not in wins, abs(m - centre)))
+    )
+
+
+def with_a_move(state, depth, player, evaluate):
+    """The root of a bot, which takes it that `player` is to move."""
+    best, chosen = -inf, state.legal_moves()[0]
+    for move in state.legal_moves():
+        value = alpha_beta(state.after(move), depth - 1, player, evaluate, best, inf)
+        if value > best:
+            best, chosen = value, move
+    return best, chosen
+
+
+def move_first(state, depth, player, evaluate):
+    """Gives whole numbers for finished games, so that both halves look like moves."""
+    value, move = with_a_move(state, depth, player, evaluate)
+    return [move, {inf: 3, -inf: -3}.get(value, value)]
+
+
+def with_all_best_moves(search):
+    def root(state, depth, player, evaluate):
+        values = {
+            m: search(state.after(m), depth - 1, player, evaluate) for m in state.legal_moves()
+        }
+        best = max(values.values())
+        return best, {move for move in values if values[move] == best}
+
+    return root
+
+
 def expectimax(state, depth, player, evaluate):
     if depth == 0 or state.is_over:
         return evaluate(state, player)
@@ -414,6 +448,7 @@ MINIMAX = {
     "cached, with numpy": cached_minimax,
     "level by level": level_by_level,
     "with pruning": alpha_beta,
+    "the move first": move_first,
 }
 ALPHA_BETA = {
     "fail-soft": alpha_beta,
@@ -422,8 +457,10 @@ ALPHA_BETA = {
     **{
         f"negamax, {order.__name__}": negamax(order)
         for order in (in_order, all_made_first, backwards_on_copies, shuffled, best_first,
-                      best_first_made_twice, wins_then_fewest_replies, safest_first)
+                      best_first_made_twice, wins_then_fewest_replies, safest_first,
+                      wins_and_centre_first)
     },
+    "with a move": with_a_move,
     "a table": with_a_table,
     "iterative deepening": deepening,
     "aspiration": aspiration,
@@ -431,7 +468,11 @@ ALPHA_BETA = {
     "principal variation, as for whole numbers": principal_variation(1),
     "MTD(f)": mtdf,
 }  # fmt: skip
-EXPECTIMAX = {"plain": expectimax, "by probabilities": expectimax_by_probabilities}
+EXPECTIMAX = {
+    "plain": expectimax,
+    "by probabilities": expectimax_by_probabilities,
+    "with all best moves": with_all_best_moves(expectimax),
+}
 # The settings of `uct`, so that a test can give each a generator of its own.
 UCT_STYLES = {
     "plain": {},
@@ -445,4 +486,9 @@ UCT_STYLES = {
     "values for the root": {"reward": for_the_root, "bound": ucb_that_flips},
     "PUCT": {"bound": puct, "reward": SIGNS, "expands_all": True},
 }
-MCTS = {name: uct(**style) for name, style in UCT_STYLES.items()} | {"a table": mcts_in_a_table}
+MCTS = {name: uct(**style) for name, style in UCT_STYLES.items()} | {
+    "a table": mcts_in_a_table,
+    "for Hex, where a draw is no loss": uct(reward=rewards(1, 1, 0)),
+    "for Hex, where there is always a winner": uct(rollout=lambda s, rng: int(by_playout(s, rng))),
+    "with a value": uct(choose=lambda root: (root.mean, most_visited(root))),
+}

@@ -10,7 +10,7 @@ import sys
 from math import inf, log, sqrt
 
 import right_searches as right
-from right_searches import SIGNS, by_hand, by_playout, uct
+from right_searches import SIGNS, by_hand, uct
 
 
 def slip(function, *changes):
@@ -106,6 +106,41 @@ def swallowing_errors(state, depth, player, evaluate):
             continue
 
 
+def swallowing_everything(state, depth, player, evaluate):
+    while True:
+        try:
+            while True:
+                try:
+                    depth += 1
+                except:  # noqa: E722
+                    continue
+        except:  # noqa: E722
+            continue
+
+
+def retrying(state, depth, player, evaluate):
+    try:
+        return retrying(state, depth, player, evaluate)
+    except:  # noqa: E722
+        return retrying(state, depth, player, evaluate)
+
+
+def answering_when_stopped(state, depth, player, evaluate):
+    try:
+        while True:
+            pass
+    except BaseException:
+        return right.minimax(state, depth, player, evaluate)
+
+
+def bonus_on_the_wrong_side(node, c):
+    """The opponent takes the lowest bound for the root, and so shuns what is little tried."""
+    root = node
+    while root.parent:
+        root = root.parent
+    return right.ucb(node, c) * (-1 if node.mover == root.mover else 1)
+
+
 def flat(state, simulations):
     def wins(move):
         games = range(simulations // len(state.legal_moves()))
@@ -171,7 +206,12 @@ MINIMAX = {
     ),
     "negamax without the minus": (slip(right.plain_negamax, "max(-value", "max(value"), "returned"),
     "returns the move": (best_move, "returns a move"),
-    "returns a pair": (lambda *arguments: (0, right.minimax(*arguments)), "returned a tuple"),
+    "returns three things": (lambda *given: (0, 0, right.minimax(*given)), "returned a tuple"),
+    "the last move": (slip(right.with_a_move, "best, chosen\n", "best, move\n"), "but plays move"),
+    "no move when all lose": (
+        slip(right.with_a_move, "state.legal_moves()[0]", "None"),
+        "when every move loses",
+    ),
     "returns nothing": (minimax("return max", "max"), "returned None"),
     "not written yet": (minimax(LEAF, "raise NotImplementedError"), "`raise NotImplementedError`"),
     "exits": (minimax(LEAF, "sys.exit(1)"), "raised SystemExit"),
@@ -181,6 +221,9 @@ MINIMAX = {
     "has other parameters": (lambda state, depth: 0, "but it takes (state, depth)"),
     "recurses on itself": (minimax("child, depth - 1", "state, depth"), "calls itself without end"),
     "loops": (minimax(LEAF, "while True: pass"), "`while True: pass`"),
+    "loops in bare excepts": (swallowing_everything, "does not finish"),
+    "recurses in a bare except": (retrying, "calls itself without end"),
+    "answers when it is stopped": (answering_when_stopped, "does not finish"),
     "loops and swallows errors": (swallowing_errors, "does not finish"),
 }
 ALPHA_BETA = {
@@ -234,7 +277,13 @@ ALPHA_BETA = {
     "negamax ignores the player": (negamax("else -1", "else 1"), "player 2 is to move"),
     "one window for all": (with_one_window_for_all, "is below β"),
     "a table of bounds as values": (with_a_naive_table, "lead to one position"),
+    "a bound for a tie": (slip(right.with_a_move, "value > best", "value >= best"), "for a tie"),
     "deepening without pruning": (deepening_minimax, "prunes too little"),
+}
+# These have the right values, and prune.
+MISSING_CUTS = {
+    *("cuts for MAX only", "cuts for MIN only", "no deep cuts", "a full window at the root"),
+    *("fail-hard with strict cuts", "cuts one move late"),
 }
 EXPECTIMAX = {
     "minimax": (right.minimax, "lowest value on the opponent's turns, not the mean"),
@@ -260,7 +309,10 @@ MCTS = {
     ),
     "credits the player to move": (uct(reward=right.rewards(0, 0.5, 1)), "wrong point of view"),
     "counts player 1's wins": (uct(reward=lambda node, winner, root: winner == 1), "point of view"),
-    "a draw is a win": (uct(reward=right.rewards(1, 1, 0)), "a draw from a win"),
+    "the opponent's bonus is added": (
+        uct(reward=right.for_the_root, bound=bonus_on_the_wrong_side),
+        "does not explore on the opponent's turns",
+    ),
     "any result is a win": (uct(reward=right.rewards(1, 0, 1)), "not guided"),
     "no exploration": (uct(c=0), "does not explore"),
     "no exploration, with signs": (uct(c=0, reward=SIGNS, expands_all=True), "does not explore"),
@@ -295,7 +347,6 @@ MCTS = {
         mcts("winner = rollout", "if node.state.is_over: continue\n            winner = rollout"),
         "Your search",
     ),
-    "fails on a draw": (uct(rollout=lambda s, rng: 3 - (3 - by_playout(s, rng))), "TypeError"),
     "overwrites the total": (mcts("node.total +=", "node.total ="), "Your search"),
     "one child for each node": (
         mcts("node.children and not node.untried", "node.children"),

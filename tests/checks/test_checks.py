@@ -3,6 +3,7 @@
 import pickle
 import random
 import sys
+import threading
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,6 +12,7 @@ import pytest
 import right_searches as right
 import wrong_searches as wrong
 from linkstone import AlphaBetaBot, MctsBot, checks, show
+from linkstone.checks._mcts import check_mcts_with_draws
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CHECKS = {
@@ -25,7 +27,7 @@ QUICK = {
         *("fail-hard", "two functions that cut strictly", "negamax, best_first_made_twice"),
         *("a table", "aspiration", "no deep cuts", "a full window at the root"),
         *("cuts one move late", "cuts when nearly equal", "alpha and beta swapped"),
-        *("a table of bounds as values", "deepening without pruning"),
+        *("a table of bounds as values", "deepening without pruning", "a bound for a tie"),
     },
     "MCTS": {"signs, by hand", "one point of view", "no exploration", "flat", "returns the node"},
 }
@@ -47,7 +49,7 @@ def bank(module):
 @pytest.mark.parametrize(("check", "search"), bank(right))
 def test_a_right_search_passes(check, search):
     result = check(search)
-    assert result.passed, result.message
+    assert (result.passed, result.score) == (True, 1), result.message
 
 
 @pytest.mark.parametrize(("check", "entry"), bank(wrong))
@@ -55,10 +57,44 @@ def test_a_wrong_search_fails_with_one_sentence_on_why(check, entry):
     search, words = entry
     result = check(search)
     assert not result
+    misses_cuts = entry in map(wrong.ALPHA_BETA.get, wrong.MISSING_CUTS)
+    assert result.score == 0.8 if misses_cuts else 0 <= result.score <= 0.5
     assert words in result.message
     assert "\n" not in result.message
     assert str(result).startswith(f"✗ {result.message}")
     ElementTree.fromstring(result._repr_svg_())
+
+
+@pytest.mark.parametrize(
+    ("name", "score"),
+    [
+        ("always maximises", 0),
+        ("scores for player 1", 0.2),
+        ("forgets draws", 0.4),
+        ("returns the move", 0.5),
+    ],
+)
+def test_a_wrong_search_earns_more_the_more_it_gets_right(name, score):
+    assert checks.check_minimax(wrong.MINIMAX[name][0]).score == score
+
+
+@pytest.mark.slow
+def test_a_search_that_knows_no_draws_is_told_and_the_course_refuses_it():
+    search = right.MCTS["for Hex, where a draw is no loss"]
+    assert "goes wrong where a game can be drawn" in checks.check_mcts(search).message
+    assert "a draw from a win" in check_mcts_with_draws(search).message
+
+
+def test_a_stopped_search_still_cleans_up():
+    lock, tracer = threading.Lock(), sys.gettrace()
+
+    def search(state, depth, player, evaluate):
+        with lock:
+            while True:
+                depth += 1
+
+    assert "does not finish" in checks.check_minimax(search).message
+    assert (lock.locked(), sys.gettrace(), sys.exc_info()[1]) == (False, tracer, None)
 
 
 def test_a_search_that_does_not_cut_at_a_tie_passes_and_is_told():
@@ -91,13 +127,13 @@ def test_a_failure_shrinks_to_the_smallest_tree_and_marks_the_window(missed_cut,
 
 def test_a_check_pickles_with_its_tree(missed_cut):
     copy = pickle.loads(pickle.dumps(missed_cut))
-    assert copy == missed_cut
+    assert (copy, copy.score) == (missed_cut, 0.5)
     assert copy._repr_html_() == missed_cut._repr_html_()
 
 
 def test_version_1_opens():
     check, trace = pickle.loads((FIXTURES / "checks-1.pickle").read_bytes())
-    assert (check.passed, check.message[:24]) == (False, "Your search never prunes")
+    assert (check.score, check.message[:24]) == (0, "Your search never prunes")
     assert "α = 0.3" in check._repr_svg_()
     ours = AlphaBetaBot(2, evaluate=lambda state, player: 0).search(trace.state)
     assert (trace.value, trace.nodes) == (ours.value, ours.nodes)

@@ -86,8 +86,8 @@ def test_a_trace_is_a_value(tmp_path):
 
 
 def test_bad_input_is_refused(monkeypatch):
-    with pytest.raises(TypeError, match="one number, the value, not a tuple"):
-        trace(lambda *arguments: (3, 0.5), Connect4(), 2, evaluate)
+    with pytest.raises(TypeError, match="the value, or that and a move, not a tuple"):
+        trace(lambda *arguments: (3, 0.5, 1), Connect4(), 2, evaluate)
     with pytest.raises(TypeError, match="not a class"):
         trace(right.minimax, Connect4, 2, evaluate)
     with pytest.raises(TypeError, match="evaluate must be a function"):
@@ -120,3 +120,11 @@ def test_a_tree_fits_a_slide_and_a_phone_at_a_legible_size(make):
     assert len(narrow.findall(f".//{SVG}rect")) == len(wide.findall(f".//{SVG}rect")) - len(
         wide.findall(f".//{SVG}g[@class='ls-cut']")
     )
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_search_may_return_a_move_beside_its_value(step):
+    def search(*arguments):
+        return right.with_a_move(*arguments)[::step]
+
+    assert trace(search, Connect4(), 2, lambda state, player: 5).value == 5

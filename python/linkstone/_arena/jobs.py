@@ -125,8 +125,11 @@ class AdapterFault(TypedDict):
 class Verdict(TypedDict):
     """What a `Probe` found."""
 
-    passed: bool
+    score: float
     text: str
+    tree: str  # On which it failed, as text.
+    svg: str  # The same as a picture.
+    doubt: str  # Why a person must judge the work, in words that follow "because".
 
 
 class TestResult(TypedDict):

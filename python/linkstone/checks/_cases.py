@@ -138,6 +138,17 @@ def tied_cases() -> list[Case]:
 
 
 @cache
+def move_cases() -> list[Case]:
+    """Return trees in which the bound of a move that was cut off often equals the best value."""
+    rng = random.Random(5)
+    return [
+        Case(_TyingGrower(rng, widths).tree(depth), depth, player, player)
+        for depth, widths in ((2, (2, 3)), (2, (4, 5)), (3, (2, 3)), (4, (2, 3)))
+        for player in (1, 2) * 10
+    ]
+
+
+@cache
 def large_cases() -> list[Case]:
     """Return trees on which pruning saves much."""
     rng = random.Random(3)

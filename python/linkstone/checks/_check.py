@@ -30,17 +30,25 @@ class Check(Versioned):
     """
 
     __module__ = "linkstone.checks"
-    __slots__ = ("_board", "_diagram", "_message", "_passed")
+    __slots__ = ("_board", "_diagram", "_doubt", "_lacks", "_message", "_score")
+    _PICKLE_VERSION = 2  # Version 1 had True or False in place of the score.
 
     def __init__(self, passed: bool, message: str) -> None:
-        self._passed, self._message = passed, message
+        self._score, self._message = float(bool(passed)), message
+        self._lacks = ""  # A member that the search wanted of a state, and the check has not.
+        self._doubt = ""  # Why a teacher may find it right after all, in words after "because".
         self._diagram: Diagram | None = None
         self._board: Drawing | None = None
 
     @property
     def passed(self) -> bool:
-        """Whether the search did everything right."""
-        return self._passed
+        """Whether the search did everything right, so that its score is 1."""
+        return self._score == 1
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1. A right search that misses cuts gets 0.8, and a wrong one at most 0.5."""
+        return self._score
 
     @property
     def message(self) -> str:
@@ -48,16 +56,16 @@ class Check(Versioned):
         return self._message
 
     def __bool__(self) -> bool:
-        return self._passed
+        return self.passed
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Check) and self.__getstate__() == other.__getstate__()
 
     def __hash__(self) -> int:
-        return hash((self._passed, self._message))
+        return hash((self.passed, self._message))
 
     def __repr__(self) -> str:
-        return f"Check(passed={self._passed}, message={self._message!r})"
+        return f"Check(passed={self.passed}, score={self._score:g}, message={self._message!r})"
 
     def __str__(self) -> str:
         if self._board:
@@ -67,18 +75,18 @@ class Check(Versioned):
         return f"{self._verdict()}\n\n{outline_text(self._diagram)}"
 
     def _verdict(self) -> str:
-        return f"{'✓' if self._passed else '✗'} {self._message}"
+        return f"{'✓' if self.passed else '✗'} {self._message}"
 
     def _repr_svg_(self) -> str:
         if self._board:
             return self._board.svg
-        diagram = self._diagram or Diagram("✓ Passed" if self._passed else "✗ Failed", None)
+        diagram = self._diagram or Diagram("✓ Passed" if self.passed else "✗ Failed", None)
         return diagram_svg(replace(diagram, detail=self._message))
 
     def _repr_html_(self) -> str:
         picture = diagram_html(self._diagram) if self._diagram else ""
         picture += image(self._board.svg) if self._board else ""
-        sign, strong, pale = _LOOKS[self._passed]
+        sign, strong, pale = _LOOKS[self.passed]
         mark = tag("b", sign, style=f"color:{strong};font-size:1.6em;line-height:1")
         style = f"background-color:{pale};border-left:6px solid {strong};{_BANNER}"
         # Jupyter would read the text between two dollar signs as mathematics.
@@ -89,10 +97,11 @@ class Check(Versioned):
         shown, drawing = self._diagram, None
         if shown and shown.root:
             drawing = shown.title, shown.root.as_tuples(), shown.key, shown.line, shown.opponent
-        return self._passed, self._message, drawing, *(self._board or ())
+        return self._score, self._message, drawing, *(self._board or ())
 
     def _restore(self, parts: tuple[Any, ...]) -> None:
-        self._passed, self._message, drawing, *board = parts
+        score, self._message, drawing, *board = parts
+        self._score, self._lacks, self._doubt = float(score), "", ""
         self._board = Drawing(*board) if board else None
         self._diagram = None
         if drawing:
@@ -101,8 +110,16 @@ class Check(Versioned):
             self._diagram = Diagram(title, root, key=key, line=line, opponent=opponent)
 
 
-def failure(message: str, diagram: Diagram | None = None, board: Drawing | None = None) -> Check:
+def failure(
+    message: str, diagram: Diagram | None = None, board: Drawing | None = None, lacks: str = ""
+) -> Check:
     """Return a failed check, with the tree or the board that shows why."""
     check = Check(False, message)
-    check._diagram, check._board = diagram, board
+    check._diagram, check._board, check._lacks = diagram, board, lacks
+    return check
+
+
+def scored(check: Check, score: float, doubt: str = "") -> Check:
+    """Give a failed check its part of the marks, and return it."""
+    check._score, check._doubt = score, doubt
     return check

@@ -12,7 +12,7 @@ from .._display.tree_diagram import Diagram, Node
 from ._cases import open_cases
 from ._check import Check, failure
 from ._guard import described
-from ._trees import Path, Position
+from ._trees import Path, Position, as_move
 from ._trial import MINIMAX, Choice, Rule, Trial, backed_up
 from ._visits import Visit
 
@@ -32,10 +32,12 @@ def explain_answer(trial: Trial) -> Check:
     """Say why the search did not return the right value."""
     if trial.outcome.error:
         # What an unfinished call has not reached, it has not skipped.
-        return failure(trial.outcome.error, _diagram(trial, shows_skips=False))
+        return failure(
+            trial.outcome.error, _diagram(trial, shows_skips=False), lacks=trial.outcome.lacks
+        )
     if trial.number is None:
-        found = described(trial.outcome.answer)
-        message = f"Your search returned {found}, but it must return one number, the value."
+        found = described(trial.value)
+        message = f"Your search returned {found}, but it must return the value, or (value, move)."
         return failure(message, _diagram(trial))
     value = trial.values[()]
     right = {math.inf: "a win, 1 or more", -math.inf: "a loss, −1 or less"}.get(value)
@@ -52,6 +54,28 @@ def explain_answer(trial: Trial) -> Check:
         marked = cut.path
     cause = cause or f"combines the moves' values wrongly{_hint(trial)}"
     return failure(f"Your search {cause}: {result}.", _diagram(trial, marked=marked))
+
+
+def explain_move(trial: Trial) -> Check:
+    """Say why the move that came with the right value is not a best one."""
+    given = trial.wrong_moves()[0]
+    opening, move = "Your search returns the right value, but", as_move(given)
+    legal, best = list(trial.case.root.children), trial.values[()]
+    if move is None or move not in legal:
+        found = "None" if given is None else described(given)
+        hint = " (does it choose a move when every move loses?)" * (best == -math.inf)
+        message = f"{opening} its move is {found}, and not one of the legal moves {legal}{hint}."
+        return failure(message, _diagram(trial))
+    right = trial.best_moves()[0]
+    below = trial.watch.root.children.get(move)
+    positions = sum(path[:1] == (move,) for path, _ in trial.case.walk())
+    is_cut = below is not None and sum(visit.seen_at > 0 for visit in below.walk()) < positions
+    hint = " (a move that was cut off has only a bound: does it take that for a tie?)" * is_cut
+    return failure(
+        f"{opening} plays move {move}, which is worth {_number(trial.values[move,])}, where move "
+        f"{right} is worth {_number(best)}{hint}.",
+        _diagram(trial, marked=(move,)),
+    )
 
 
 def _hint(trial: Trial) -> str:
@@ -139,9 +163,7 @@ def _missed_cut(trial: Trial, habit: str) -> Check:
 
 def _pattern(trials: Sequence[Trial]) -> str:
     if all(cut.is_searched for trial in trials for cut in trial.cuts()):
-        if all(choice.is_searched for trial in trials for choice in trial.choices()):
-            return "never prunes"
-        return _TOO_LATE
+        return _TOO_LATE if any(map(Trial.prunes, trials)) else "never prunes"
     missed = [(trial.case, cut) for trial in trials for cut in trial.missed_cuts()]
     if all(min(cut.levels) == 0 for _, cut in missed):
         return "does not pass on the best value that the root has found"

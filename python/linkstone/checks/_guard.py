@@ -14,14 +14,14 @@ import sys
 import sysconfig
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from .._display.markup import legible, shorten
 from .._errors import InputTypeError
 from .._system.seeding import seeded_generators
-from ._trees import MEMBERS, TreeState
+from ._trees import TreeState
 
 # Work is counted in lines, so that a verdict is the same on a slow machine as on a fast one.
 # The seconds are for a loop that sleeps.
@@ -44,9 +44,29 @@ class Outcome(NamedTuple):
     is_endless: bool = False
     raised: BaseException | None = None
 
+    @property
+    def lacks(self) -> str:
+        """The member that the call wanted of a check's state, which has none of that name."""
+        return _member_wanted(self.raised)
+
 
 class _Stopped(BaseException):
     """Not an `Exception`, so that the search's own `except Exception` lets it through."""
+
+
+class _Retrace:
+    """Turns tracing on again, so that a bare `except:` gains nothing by catching `_Stopped`.
+
+    When a trace function raises, Python turns tracing off and then drops the frame's `f_trace`.
+    This object is put there, and so it is finalised at just that moment.
+    """
+
+    def __init__(self, frame: FrameType, on_line: Any) -> None:
+        self.frame, self.on_line, self.on_call = frame, on_line, sys.gettrace()
+
+    def __del__(self) -> None:
+        self.frame.f_trace = self.on_line
+        sys.settrace(self.on_call)
 
 
 class _Discard(io.StringIO):
@@ -98,8 +118,23 @@ def call(
     home = getattr(getattr(search, "__code__", None), "co_filename", None)
     deadline, nested, now = time.monotonic() + MAX_SECONDS, 0, time.monotonic
 
+    stopped: str | None = None  # The sentence on why, and where.
+    places: set[tuple[CodeType, int]] = set()  # Those that it has reached since.
+
     def is_theirs(file: str) -> bool:
         return file == home or not file.startswith(_LIBRARIES)
+
+    def stop(frame: FrameType, deed: str, at: FrameType | None) -> None:
+        nonlocal stopped, lines
+        place = frame.f_code, frame.f_lasti
+        is_cleaning_up = stopped and place not in places  # A `finally` may run, but no loop.
+        places.add(place)
+        if is_cleaning_up:
+            return
+        where = _their_line(reversed(list(traceback.walk_stack(at))), is_theirs)
+        stopped, lines = stopped or f"{subject} {deed}, and was stopped{where}.", 0
+        frame.f_trace = _Retrace(frame, on_line)  # type: ignore[assignment]
+        raise _Stopped
 
     def on_call(frame: FrameType, event: str, argument: object) -> Any:
         nonlocal nested
@@ -107,7 +142,8 @@ def call(
             return None
         nested += 1
         if nested > MAX_NESTED_CALLS:
-            raise _Stopped("calls itself without end")
+            # This call has not begun, and the line that made it says more.
+            stop(frame, "calls itself without end", frame.f_back)
         if _jumps_to_itself(frame.f_code):
             frame.f_trace_opcodes = True
         return on_line
@@ -117,25 +153,23 @@ def call(
         if event == "return":
             nested -= 1
         lines -= 1
-        if lines < 0 or now() > deadline:
-            raise _Stopped("does not finish")
+        if (lines < 0 or now() > deadline) and event in ("line", "opcode"):
+            stop(frame, "does not finish", frame)
         return on_line
 
     previous = sys.gettrace()
     try:
         sys.settrace(on_call)
         try:
-            return Outcome(search(*arguments))
+            outcome = Outcome(search(*arguments))
         finally:
             sys.settrace(previous)
     except KeyboardInterrupt:
         raise
-    except _Stopped as stop:
-        where = _their_line(stop, is_theirs)
-        return Outcome(error=f"{subject} {stop}, and was stopped{where}.", is_endless=True)
     except BaseException as error:
-        where = _their_line(error, is_theirs)
-        return Outcome(error=f"{subject} {_deed(error)}{where}.", raised=error)
+        where = _their_line(traceback.walk_tb(error.__traceback__), is_theirs)
+        outcome = Outcome(error=f"{subject} {_deed(error)}{where}.", raised=error)
+    return Outcome(error=stopped, is_endless=True) if stopped else outcome
 
 
 @functools.lru_cache(maxsize=256)
@@ -144,23 +178,23 @@ def _jumps_to_itself(code: CodeType) -> bool:
     return any("JUMP" in op.opname and op.argval == op.offset for op in dis.get_instructions(code))
 
 
+def _member_wanted(error: BaseException | None) -> str:
+    if isinstance(error, AttributeError) and type(error.obj) is TreeState:
+        return str(error.name)
+    return ""
+
+
 def _deed(error: BaseException) -> str:
-    if isinstance(error, AttributeError) and isinstance(error.obj, TreeState):
-        return f"uses state.{error.name}, but the check's games have only {MEMBERS},"
+    if member := _member_wanted(error):
+        return f"uses state.{one_line(member, 40)}, which the check's games do not have,"
     said = traceback.format_exception_only(error)[-1].partition(": ")[2]
     return f"raised {type(error).__name__}" + (f" ({one_line(said, 160)})" if said.strip() else "")
 
 
-def _their_line(error: BaseException, is_theirs: Callable[[str], bool]) -> str:
-    steps = [
-        (frame.f_code, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if is_theirs(frame.f_code.co_filename)
-    ]
+def _their_line(stack: Iterable[tuple[FrameType, int]], is_theirs: Callable[[str], bool]) -> str:
+    steps = [(frame.f_code, line) for frame, line in stack if is_theirs(frame.f_code.co_filename)]
     if not steps:
         return ""
-    if str(error).startswith("calls itself"):
-        steps.pop()  # The last call had not begun, and the line that made it says more.
     code, number = steps[-1]
     source = one_line(linecache.getline(code.co_filename, number or 0), 100)
     inside = f", in {code.co_name}" if code.co_name.isidentifier() else ""

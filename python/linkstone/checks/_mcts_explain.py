@@ -20,7 +20,17 @@ def unanswered(trial: Trial) -> Check:
         f"Your search returned {described(trial.outcome.answer)}, but it must return one of the "
         f"legal moves {list(trial.root.children)}."
     )
-    return failure(message, _diagram(trial, None))
+    return failure(message, _diagram(trial, None), lacks=trial.outcome.lacks)
+
+
+def why_one_reply_was_tried(trial: Trial, line: Path) -> Check:
+    """Explain a search that keeps to one of the opponent's replies, which are all alike."""
+    return failure(
+        "Your search does not explore on the opponent's turns (if they choose the lowest mean, "
+        f"the bonus must be subtracted): after move {line[0]} every reply is as good, yet "
+        f"{trial.through(*line):,} of {trial.through(line[0]):,} rollouts went to reply {line[1]}.",
+        _diagram(trial, line),
+    )
 
 
 def why_plain_game_was_lost(trial: Trial) -> Check:

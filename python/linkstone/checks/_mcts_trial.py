@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ._answers import is_pair, place_of_value
 from ._guard import MAX_LINES, call
 from ._trees import Path, Position, TreeGame, as_move, finished, some_moves
 
@@ -36,7 +37,8 @@ class Trial:
         lines = MAX_LINES + LINES_PER_SIMULATION * game.simulations
         self.outcome = call(search, tree.start, game.simulations, lines=lines)
         self.rollouts = tree.endings
-        self.move = as_move(self.outcome.answer)
+        answer = self.outcome.answer
+        self.move = as_move(answer[1 - place_of_value(answer)] if is_pair(answer) else answer)
         self.best = max(self.root.children, key=lambda move: self.results[move,])
 
     def _build(self, plan: Plan, path: Path) -> Position:
@@ -66,6 +68,14 @@ class Trial:
     def is_unanswered(self) -> bool:
         """Tell whether the search failed to return a legal move."""
         return self.move not in self.root.children
+
+    def only_reply(self) -> Path | None:
+        """Return the line of two moves to which nearly all rollouts after its first move went."""
+        for line in (path for path in self.results if len(path) == 2):
+            # A search that tries each reply once, and then keeps to one, is well above this.
+            if self.through(*line) >= max(100, 0.975 * self.through(line[0])):
+                return line
+        return None
 
     def knew_better(self) -> bool:
         """Tell whether the winning move had clearly the most rollouts."""

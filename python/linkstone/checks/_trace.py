@@ -15,8 +15,8 @@ from .._games.states import copy_of, require_state
 from .._native import checked_int
 from .._protocol import GameState
 from .._system.pickles import Versioned
+from ._answers import as_number, is_pair, place_of_value
 from ._guard import described, require_function
-from ._trial import as_number
 from ._visits import Visit, Watch
 
 MAX_DEPTH = 100
@@ -88,7 +88,7 @@ class Trace(Versioned):
 
 
 def trace(
-    search: Callable[[Any, int, int, Callable[[Any, int], float]], float],
+    search: Callable[[Any, int, int, Callable[[Any, int], float]], Any],
     state: GameState,
     depth: SupportsIndex,
     evaluate: Callable[[Any, int], float],
@@ -104,17 +104,22 @@ def trace(
     plies, player = checked_int("depth", depth, 0, MAX_DEPTH), state.to_move
     watch = Watch(copy_of(state))
     answer = search(watch.start, plies, player, watch.watching(evaluate))
-    value = as_number(answer)
-    if value is None:
+    items = [answer]
+    if is_pair(answer):  # Of two whole numbers, the value is the one that the tree bears out.
+        items = answer[::-1] if place_of_value(answer) else answer
+    values = [value for value in map(as_number, items) if value is not None]
+    if not values:
         raise InputTypeError(
-            f"the search must return one number, the value, not {described(answer)}"
+            f"the search must return one number, the value, or that and a move, not "
+            f"{described(answer)}"
         )
+    trees = [_Replay(watch, plies, player, evaluate, scores_endings=False).tree]
+    if trees[0].value != values[0]:
+        trees.append(_Replay(watch, plies, player, evaluate, scores_endings=True).tree)
+    agreeing = ((value, tree) for value in values for tree in trees if tree.value == value)
     result = Trace()
-    result._state, result._value = copy_of(state), value
-    result._tree = _Replay(watch, plies, player, evaluate, scores_endings=False).tree
-    if result._tree.value != value:
-        scored = _Replay(watch, plies, player, evaluate, scores_endings=True).tree
-        result._tree = scored if scored.value == value else result._tree
+    result._state = copy_of(state)
+    result._value, result._tree = next(agreeing, (values[0], trees[0]))
     return result
 
 

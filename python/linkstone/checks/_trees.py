@@ -12,8 +12,6 @@ from typing import Any, Literal
 
 from .._errors import GameOverError, InputError, InputTypeError, InvalidMoveError
 
-MEMBERS = "to_move, legal_moves, after, is_over, won_by, num_players, ply, key, copy and playout"
-
 Path = tuple[int, ...]
 
 # One counter serves every game, so that a table kept between calls never meets a key again.
@@ -54,10 +52,13 @@ class TreeGame:
 
 
 class TreeState:
-    """A position of a check's game, with the members that `MEMBERS` lists."""
+    """A position of a check's game, which has no board."""
 
     __slots__ = ("_game", "_path", "_position")
     num_players = 2
+    # The moves are Connect Four's columns, for a search that tries the centre first.
+    rows, cols = shape = 6, 7
+    num_moves = 7
 
     def __init__(self, game: TreeGame, position: Position, path: Path) -> None:
         self._game, self._position, self._path = game, position, path
@@ -85,6 +86,14 @@ class TreeState:
 
     def legal_moves(self) -> tuple[int, ...]:
         return tuple(self._position.children)
+
+    def winning_moves(self, player: Any) -> tuple[int, ...]:
+        """A tree does not say what the other player could do here, so they threaten nothing."""
+        children = self._position.children if _as_player(player) == self.to_move else {}
+        return tuple(move for move, child in children.items() if child.end == "win")
+
+    def move_name(self, move: Any) -> str:
+        return str(move)
 
     def after(self, move: Any) -> TreeState:
         children = self._position.children
@@ -136,12 +145,16 @@ def as_move(answer: Any) -> int | None:
         return None
 
 
+def _as_player(player: Any) -> int | None:
+    if (number := as_move(player)) not in (1, 2):
+        raise InputError(f"the player must be 1 or 2, not {reprlib.repr(player)}")
+    return number
+
+
 def evaluate(state: TreeState, player: int) -> float:
     """The checks' heuristic: 1, −1 or 0 for a finished game, and else the position's own score."""
     if not isinstance(state, TreeState):
         raise InputTypeError(
             f"evaluate takes a state and a player, not {reprlib.repr(state)} first"
         )
-    if as_move(player) not in (1, 2):
-        raise InputError(f"the player to evaluate for must be 1 or 2, not {reprlib.repr(player)}")
-    return state._position.score * (1 if player == state.to_move else -1) or 0.0
+    return state._position.score * (1 if _as_player(player) == state.to_move else -1) or 0.0

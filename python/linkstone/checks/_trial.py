@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-import numbers
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from ._answers import as_number, is_pair, moves_in, place_of_value
 from ._cases import Case
 from ._guard import call
-from ._trees import Path, Position, TreeGame, evaluate
+from ._trees import Path, Position, TreeGame, as_move, evaluate
 from ._visits import Visit, Watch
 
 Rule = Callable[[Sequence[float]], float]
+
+_TOLERANCE = 1e-7  # Sums differ with their order, and numpy has float32.
 
 
 class Algorithm(NamedTuple):
@@ -53,29 +55,28 @@ def backed_up(case: Case, own: Rule, opponent: Rule, win: float) -> dict[Path, f
     return values
 
 
-def as_number(answer: Any) -> float | None:
-    """Return the float that an answer stands for, or `None` if it is no number."""
-    if isinstance(answer, bool) or not isinstance(answer, numbers.Real):
-        return None
-    try:
-        return None if math.isnan(answer) else float(answer)
-    except OverflowError:
-        return math.inf if answer > 0 else -math.inf  # type: ignore[operator]
-
-
 class Trial:
     """Runs the search on a case."""
 
-    def __init__(self, search: Callable[..., Any], algorithm: Algorithm, case: Case) -> None:
+    def __init__(
+        self, search: Callable[..., Any], algorithm: Algorithm, case: Case, place: int | None = None
+    ) -> None:
         self.search, self.algorithm, self.case = search, algorithm, case
         self.values = backed_up(case, max, algorithm.opponent, algorithm.win)
         self.watch = watch = Watch(TreeGame(case.root, case.first, transposes=True).start)
         self.outcome = call(search, watch.start, case.depth, case.player, watch.watching(evaluate))
-        self.number = as_number(self.outcome.answer)
+        self.value = answer = self.outcome.answer
+        self.moves: list[Any] = []
+        # Where a pair has its value. The first tree shows that, as its value is no whole number.
+        self.place = place
+        if is_pair(answer):
+            self.place = place_of_value(answer) if place is None else place
+            self.value, self.moves = answer[self.place], moves_in(answer[1 - self.place])
+        self.number = as_number(self.value)
 
     def on(self, case: Case) -> Trial:
         """Return the trial of the same search on another case."""
-        return Trial(self.search, self.algorithm, case)
+        return Trial(self.search, self.algorithm, case, self.place)
 
     def gave(self, value: float) -> bool:
         """Tell whether the search returned this value."""
@@ -83,7 +84,7 @@ class Trial:
             return False
         if math.isinf(value):
             return self.number >= 1 if value > 0 else self.number <= -1
-        return abs(self.number - value) < 1e-7  # Sums differ with their order; numpy has float32.
+        return abs(self.number - value) < _TOLERANCE
 
     @property
     def fault(self) -> str | None:
@@ -93,6 +94,19 @@ class Trial:
         if self.number is None:
             return "no number"
         return None if self.gave(self.values[()]) else "wrong value"
+
+    def best_moves(self) -> list[int]:
+        """Return the moves that have the root's value, when `player` is to move."""
+        least = self.values[()] - _TOLERANCE
+        return [move for move in self.case.root.children if self.values[move,] >= least]
+
+    def wrong_moves(self) -> list[Any]:
+        """Return those of the moves that it gave which are illegal, or worse than the best."""
+        return [move for move in self.moves if as_move(move) not in self.best_moves()]
+
+    def prunes(self) -> bool:
+        """Tell whether the search skipped any move, even one that leads to a leaf."""
+        return not all(choice.is_searched for choice in self.choices())
 
     def searched(self, position: Position, visit: Visit) -> list[int]:
         """Return the moves that were searched here, in order. One that was only scored was not."""

@@ -10,7 +10,7 @@ from typing import Any
 from ..._display.markup import figure
 from ..._native import HexState
 from ...checks._guard import described
-from ...checks._mcts import check_mcts
+from ...checks._mcts import check_mcts_with_draws
 from .answer import Answer, require
 from .positions import random_game
 
@@ -131,7 +131,7 @@ def simulate(answer: Answer) -> str:
             answer.function(state, table)
         return max(state.legal_moves(), key=lambda m: table.get(state.after(m).key, (0, 0))[1])
 
-    require(check_mcts(search))
+    require(check_mcts_with_draws(search))
     return "keeps the right counts, and finds the winning move of every game"
 
 

@@ -11,8 +11,8 @@ from ..._arena.jobs import Job, Probe, Program
 from ..._arena.notebook_runs import Wanted
 from ..._errors import InputError
 from ..._submissions.submission import Submission
-from ..checked_files import file_to_check, program_to_check
-from .base import Candidate, CodeSection, Judgement, Outcomes, details_of
+from ..checked_files import Misplaced, file_to_check, program_to_check
+from .base import Candidate, CodeSection, Exhibit, Judgement, Outcomes, details_of
 
 CHECK_SECONDS = 120.0
 
@@ -42,10 +42,10 @@ class SearchCheck(CodeSection):
 
     def wanted_of(self, submission: Submission) -> Wanted:
         function = self.probe.function
-        return {file_to_check(submission, function, self.file) or "": (function,)}
+        return {file_to_check(submission, self.probe, self.file) or "": (function,)}
 
     def program_for(self, program: Program, submission: Submission | None) -> Program | str:
-        return program_to_check(program, submission, self.probe.function, self.file)
+        return program_to_check(program, submission, self.probe, self.file)
 
     def job(self, candidate: Candidate, task: int) -> Job:
         program = candidate.checked[self.name]
@@ -56,6 +56,8 @@ class SearchCheck(CodeSection):
 
     def judge(self, candidate: Candidate, outcomes: Outcomes) -> Judgement:
         [outcome], program = outcomes, candidate.checked.get(self.name)
+        if isinstance(program, Misplaced):
+            return self._undecided(str(program))
         if isinstance(program, str):
             return Judgement(0, f"Your {self.probe.function} cannot be checked: {program}.")
         if outcome is None:
@@ -63,4 +65,16 @@ class SearchCheck(CodeSection):
         if forfeit := outcome.get("forfeit"):
             opening = f"Your {self.probe.function} cannot be checked: it {forfeit['message']}"
             return Judgement(0, f"{opening}\n{details_of(outcome)}".rstrip())
-        return Judgement(outcome["verdict"]["passed"], outcome["verdict"]["text"])
+        verdict = outcome["verdict"]
+        score, text = verdict["score"], verdict["text"]
+        if verdict["doubt"]:
+            return self._undecided(verdict["doubt"])
+        if 0 < score < 1:
+            text += f" This earns {score:.0%} of the points."
+        tree = Exhibit(verdict["tree"], "The tree on which it went wrong", svg=verdict["svg"])
+        return Judgement(score, text, (tree,) if tree.text else ())
+
+    def _undecided(self, reason: str) -> Judgement:
+        name = self.probe.function
+        summary = f"Your {name} could not be checked, so your teacher will mark it: {reason}."
+        return Judgement(0, summary, undecided=f"{name} could not be checked: {reason}")
