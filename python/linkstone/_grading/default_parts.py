@@ -11,8 +11,9 @@ from .puzzles import THREAT_TOPICS, USUAL_TOPICS, PuzzleSource, can_be_solved
 
 POINTS = 100.0
 
-_FEWEST_CELLS = 36  # A smaller board has too few positions for another seed to ask new ones.
-_TRIAL_POSITIONS = 3
+# A smaller board has too few positions for another seed to ask new ones, and on a larger one they
+# take too long to find.
+_GRADED_CELLS = range(36, 122)
 
 
 class Topic(NamedTuple):
@@ -27,24 +28,22 @@ class Scheme(NamedTuple):
     games: int
     games_points: float
     topics: dict[str, Topic]
+    is_balanced: bool = False  # With so few games, none may be lost by its opening.
 
 
 # A game takes about ten of the bot's moves and gives one result, where a position takes one.
 BY_POSITIONS = Scheme(
-    ("level2", "level4", "level6"),
+    ("level3", "level5"),
     4,
-    12.0,
-    dict.fromkeys(THREAT_TOPICS, Topic(20, 6.0)) | dict.fromkeys(GRADED_TOPICS, Topic(60, 19.0)),
+    8.0,
+    dict.fromkeys(THREAT_TOPICS, Topic(12, 6.0)) | dict.fromkeys(GRADED_TOPICS, Topic(66, 20.0)),
+    is_balanced=True,
 )
 BY_GAMES = Scheme(LADDER, GAMES, 60.0, dict.fromkeys(USUAL_TOPICS, Topic(POSITIONS, 1.0)))
 
 
 def scheme_for(start: Any) -> Scheme:
     """Mark by positions where the game has them in every grade. No seed changes the choice."""
-    if not can_be_solved(start) or math.prod(start.shape) < _FEWEST_CELLS:
-        return BY_GAMES
-    source = PuzzleSource(start, 0)
-    is_graded = all(
-        len(source.draw(topic, _TRIAL_POSITIONS)) == _TRIAL_POSITIONS for topic in GRADED_TOPICS
-    )
+    is_fit = can_be_solved(start) and math.prod(start.shape) in _GRADED_CELLS
+    is_graded = is_fit and all(map(PuzzleSource(start, 0).is_common, GRADED_TOPICS))
     return BY_POSITIONS if is_graded else BY_GAMES

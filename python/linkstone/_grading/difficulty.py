@@ -7,7 +7,7 @@ of a topic or little of it, so its mark rises with its strength and hardly moves
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._games import game_of
@@ -19,19 +19,21 @@ EASY, MEDIUM, HARD, VERY_HARD = GRADED_TOPICS = ("Easy", "Medium", "Hard", "Very
 _MOVES_TO_EACH_RIGHT_ONE = 5
 _FEWEST_EMPTY_CELLS = 10
 _MOST_EMPTY_CELLS = 22
-_MOST_EMPTY_CELLS_IN_HEX = 26
+# A nearly full Hex board is decided in most places, so a larger one needs more of them to be hard.
+_MOST_EMPTY_CELLS_IN_HEX = range(26, 49)
+_EMPTY_SHARE_IN_HEX = 0.5
 _BOOK_PLIES = range(4, 12)  # The solver's book has the result of every move there.
 
 # A search of the first depth is sure to find the move, and one of the second misses it.
 _DEPTHS = {MEDIUM: (3, 1), HARD: (5, 3), VERY_HARD: (9, 5)}
-# The simulations that find it, and in how many searches. All the smaller searches miss it.
-_SIMULATIONS = {EASY: (100, 4), MEDIUM: (1_000, 2), HARD: (6_000, 1)}
 
 
 def graded_plies(start: Any) -> list[int]:
     """Return the plies at which the solver gets through thousands of positions in a second."""
     game, cells = game_of(start), math.prod(start.shape)
-    most = _MOST_EMPTY_CELLS_IN_HEX if game.moves_are_cells else _MOST_EMPTY_CELLS
+    most = _MOST_EMPTY_CELLS
+    if game.moves_are_cells:
+        most = min(_MOST_EMPTY_CELLS_IN_HEX, key=lambda n: abs(n - _EMPTY_SHARE_IN_HEX * cells))
     late = range(max(cells - most, 1), cells - min(_FEWEST_EMPTY_CELLS, cells // 3) + 1)
     return [*(_BOOK_PLIES if game.is_always_solved(start) else ()), *late]
 
@@ -70,11 +72,13 @@ def _horizon(solutions: Mapping[int, Solution], right: Moves) -> float:
 
 def _by_simulations(state: Any, right: Moves) -> str | None:
     """Hex is too wide to search deeply, and its solver does not say how soon a game is won."""
-    for topic, (simulations, searches) in _SIMULATIONS.items():
-        finds = (MctsBot(simulations, seed=seed)(state) in right for seed in range(searches))
-        first = next(finds)
-        if any(found != first for found in finds):
-            return None
-        if first:
-            return topic
-    return VERY_HARD
+
+    def finds(simulations: int, searches: int) -> Iterator[bool]:
+        return (MctsBot(simulations, seed=seed)(state) in right for seed in range(searches))
+
+    # A short search is mostly luck, so it takes many of them to tell.
+    if any(finds(100, 4)):
+        return EASY if all(finds(100, 12)) else None
+    if any(finds(1_000, 2)):
+        return MEDIUM if all(finds(1_000, 3)) and not any(finds(100, 12)) else None
+    return HARD if any(finds(6_000, 1)) else VERY_HARD

@@ -24,7 +24,7 @@ class MarkingOptions(ArenaOptions):
     ladder: Bots | None = option(
         list[str],
         "BOT",
-        "An opponent; repeat for more. [default: level2, level4 and level6, or where games carry "
+        "An opponent; repeat for more. [default: level3 and level5, or where games carry "
         f"the mark {', '.join(LADDER)}]",
     )
     games: SupportsIndex | None = option(
@@ -33,7 +33,9 @@ class MarkingOptions(ArenaOptions):
         f"The games against each opponent. [default: 4, or {GAMES} where games carry the mark]",
     )
     positions: SupportsIndex | None = option(
-        int, "N", f"The positions of each topic. [default: {POSITIONS}, or 60 of a graded topic]"
+        int,
+        "N",
+        f"The positions of each topic. [default: 12 to 66, or {POSITIONS} in a rubric's part]",
     )
     total_seconds: float | None = option(
         float, "TIME", "The time for a whole submission. The rest scores 0."

@@ -12,6 +12,7 @@ from .._arena.arena import Arena
 from .._bots.sources import BotSource, name_bots
 from .._errors import InputError
 from .._native import checked_int, checked_time, has_own_rules
+from .._positions.balanced import draw_balanced
 from .._positions.solved import solved_games
 from .._referee.schedule import Fixture, Opening, draw_openings, round_robin
 from .._system.arguments import MAX_SEED
@@ -59,6 +60,7 @@ class Plan:
         self._positions = (
             None if positions is None else checked_int("positions", positions, 0, MAX_POSITIONS)
         )
+        self._chooses_openings = options.opening_plies is None
         self._sources: dict[int, PuzzleSource] = {}  # By seed.
         self.opponents: dict[str, BotSource] = {}
         self.left_out: list[str] = []
@@ -83,10 +85,14 @@ class Plan:
             if not has_own_rules(arena.start):
                 self.left_out.append("the endgame and middle-game positions")
         points, games = scheme.games_points if drawn else POINTS, self._games or scheme.games
+        openings = None
+        if scheme.is_balanced and self._chooses_openings:
+            count = (games + 1) // 2
+            openings = list(itertools.islice(draw_balanced(arena.start, count, arena.seed), count))
         sections: list[Section] = []
         for name in ladder:
             head = f"Games against {name}", points / len(ladder), False, arena
-            sections.append(Games(*head, _games(arena, [name], games)))
+            sections.append(Games(*head, _games(arena, [name], games, openings)))
         weights = sum(scheme.topics[name].weight for name in drawn)
         for name, puzzles in drawn.items():
             own = (POINTS - points) * scheme.topics[name].weight / weights
@@ -127,7 +133,8 @@ class Plan:
             games = checked_int("games", keys.get("games", self._games or GAMES), 1, MAX_GAMES)
             bots = name_bots(keys["opponents"]) if "opponents" in keys else self._ladder
             opponents = self._enter(bots or name_bots(LADDER))
-            return Games(*head, _games(arena, opponents, games, avoid))
+            openings = _other_openings(arena, (games + 1) // 2, avoid) if avoid else None
+            return Games(*head, _games(arena, opponents, games, openings))
         if part.kind == "positions":
             return Positions(*head, self._puzzles(keys, arena, avoid))
         if part.kind == "speed":
@@ -218,10 +225,9 @@ def _lists_positions(keys: dict[str, Any]) -> bool:
 
 
 def _games(
-    arena: Arena, opponents: list[str], games: int, avoid: Collection[Hashable] = ()
+    arena: Arena, opponents: list[str], games: int, openings: list[Opening] | None
 ) -> list[Fixture]:
-    given = _other_openings(arena, (games + 1) // 2, avoid) if avoid else None
-    rules = arena.opening_plies, arena.seed, given
+    rules = arena.opening_plies, arena.seed, openings
     return [
         fixture
         for name in opponents

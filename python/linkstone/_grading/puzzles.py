@@ -31,6 +31,7 @@ _GAMES_PER_PUZZLE = 100
 _MOVES_PER_PUZZLE = 10_000
 _MOVES_PER_PYTHON_PUZZLE = 1_000  # Rules in Python are slow, and each position tries many moves.
 _PUZZLES_ON_CREDIT = 5
+_TRIAL_GAMES, _TRIAL_HITS = 300, 4
 _LONGEST_RANDOM_GAME = 200
 _MAX_CELLS_TO_FILL = 256  # On a larger board, somebody wins long before it is nearly full.
 _ENDGAME_CELLS = 12  # How many are empty.
@@ -88,6 +89,12 @@ class PuzzleSource:
             if len(puzzles) == count or is_spent:
                 break
         return list(puzzles.values())
+
+    def is_common(self, topic: str) -> bool:
+        """Tell whether a first few games offer enough of a topic to draw many in seconds."""
+        finds = itertools.islice(self._finds(topic), _TRIAL_GAMES)
+        hits = (find for find in finds if topic in find.puzzles)
+        return len(list(itertools.islice(hits, _TRIAL_HITS))) == _TRIAL_HITS
 
     def _finds(self, topic: str) -> Iterator[_Find]:
         rng = random.Random(f"{self._seed} {topic}")

@@ -11,6 +11,7 @@ from .._arena.sandbox.policy import ADVICE, REFUSAL
 from .._errors import InputError
 from .._system.progress import progress_bar
 from .._system.terminal import tell
+from .board_keepers import note_board_keepers
 from .exam import Exam, Script, Task
 from .store import Store
 
@@ -46,7 +47,8 @@ def sit(
                 else:
                     missing.append((script, task))
     if kept := sum(len(script.keys) for script in scripts):
-        tell(f"Resuming: {kept:,} games and questions are done, and {len(missing):,} are left.")
+        rest = f"{len(missing):,} {'is' if len(missing) == 1 else 'are'} left"
+        tell(f"Resuming: {kept:,} games and questions are done, and {rest}.")
     if store.outdated:
         tell(f"{len(store.outdated):,} results of another linkstone release are made anew.")
 
@@ -82,3 +84,4 @@ def sit(
             for script in playing
         )
         adapter.require_sound_in_play([[*own.values()] for own in faults])
+        note_board_keepers(exam, scripts, store, run)
