@@ -47,7 +47,7 @@ def test_each_kind_of_part_gives_its_share(tmp_path):
         {"kind": "games", "opponents": ["resigns.py", "hard"], "games": 2},
     ]
     marks = grade(Connect4(), "bot.py", rubric=rubric(*parts, path="course/rubric.toml"))
-    assert (scores(marks), marks.score, marks.points) == ([5, 2.5, 0, 10, 5], 22.5, 42.5)
+    assert (scores(marks), marks.score, marks.points) == ([5, 2.5, 5, 10, 5], 27.5, 42.5)
     assert f'("{BLOCK_AT_6}") it played 0. Right: 6.' in marks.parts[0].feedback
     assert "never prunes" in marks.parts[2].feedback
     assert "Against hard: won 0, drew 0, lost 2." in marks.parts[4].feedback
