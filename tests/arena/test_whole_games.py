@@ -1,4 +1,4 @@
-"""An agent that keeps its own board plays whole games, and the teacher hears why it fails others."""
+"""An agent that keeps its own board plays whole games, and the teacher hears why no others."""
 
 from pathlib import Path
 

@@ -13,7 +13,17 @@ import jupyter_lab
 import nbconvert
 import nbformat
 import pytest
-from linkstone import Connect4, GameBoard, HexState, Record, notebook, play, review, tournament
+from linkstone import (
+    Connect4,
+    GameBoard,
+    HexState,
+    Record,
+    Results,
+    notebook,
+    play,
+    review,
+    tournament,
+)
 from linkstone._display.layout import Layout
 from linkstone.notebook import _jobs
 from playwright.sync_api import expect, sync_playwright
@@ -571,7 +581,9 @@ def test_a_tournaments_report_leads_from_its_tables_to_the_games(page, tmp_path)
     bots = {"first": first, "last": last, HOSTILE: broken}
     records = tournament(Connect4(), bots, seconds=20, opening_plies=0, out=tmp_path).records
     page.goto((tmp_path / "report.html").as_uri())
-    games = page.locator("#games button")
+    games = page.locator("#games a")
+    expect(games).to_have_count(4)
+    page.get_by_label("Opponent").select_option(label="last (2)")
     expect(games).to_have_text(["first vs last. first wins.", "last vs first. last wins."])
     assert cells(page, 1) == sorted(row * 7 + col for row, col in records[0].final.winning_cells())
     page.locator("#cells text", has_text="0").first.click()
@@ -579,11 +591,31 @@ def test_a_tournaments_report_leads_from_its_tables_to_the_games(page, tmp_path)
         f"{HOSTILE} vs first. first wins: {HOSTILE} raised ValueError: {HOSTILE}."
     )
     page.get_by_label("Opponent").select_option(label="last (2)")
+    expect(games.last).to_contain_text("last vs")
     games.last.click()
+    expect(games.last).to_have_attribute("aria-current", "true")
     assert cells(page, 1) == [6]
     page.locator("summary").click()
     expect(page.locator("details pre").last).to_contain_text(f"ValueError: {HOSTILE}")
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_report_offers_only_pairs_that_played_and_a_link_to_each_game(page, tmp_path):
+    pairs = {("A&b", "C #1"): [0], ("C #1", "A&b"): [1], ("D", "A&b"): [2], ("D", "E"): [3]}
+    records = [Record(Connect4(), m, p, won_by=1, reason="resignation") for p, m in pairs.items()]
+    Results(records).save(tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    page.locator("[data-bot]", has_text="A&b").click()
+    games = page.locator("#games a")
+    expect(games).to_have_count(3)
+    offered = page.locator("#opponent option").all_text_contents()
+    assert sorted(text[0] for text in offered[1:]) == ["C", "D"]
+    shown = []
+    for link in games.evaluate_all("links => links.map((link) => link.href)"):
+        page.goto("about:blank")
+        page.goto(link)
+        shown += cells(page, 1)
+    assert sorted(shown) == [0, 1, 2]
 
 
 def test_a_reports_replay_credits_a_random_opening_to_no_bot(page, tmp_path):

@@ -146,7 +146,7 @@ def test_the_seed_is_told_and_kept(untried):
 
 def test_linkstone_comes_from_a_sound_wheel_and_a_bot_fits_the_memory(untried):
     assert "A bot has 512 MB there, and not 1024" in autograder("--pip 'scipy>=1'").output
-    [install] = [line for line in carried("setup.sh").decode().splitlines() if "pip" in line]
+    [install] = [line for line in carried("setup.sh").decode().splitlines() if "-m pip" in line]
     wheel, package = shlex.split(install)[4:]
     assert package == "scipy>=1"
     with zipfile.ZipFile(io.BytesIO(carried(wheel.removeprefix("./")))) as archive:

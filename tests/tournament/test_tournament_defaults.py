@@ -119,7 +119,7 @@ def test_a_rubric_gives_its_game_limits_and_adapter_but_no_secret():
     words = "tournament class --rubric course/rubric.toml --out out"
     assert "No module named 'boss'" in command(words)
     game = logged(Path("out"))[0]
-    assert (game["start"]["game"], game["tournament"]["seconds"]) == ("hex", 25)
+    assert (game["start"]["game"], game["tournament"]["seconds"]) == ("HexState", 25)
     assert not any(b"987654321" in file.read_bytes() for file in Path("out").iterdir())
     with pytest.raises(ValueError, match="the seed 987654321 is that of"):
         run(rubric="course/rubric.toml", seed=987654321)

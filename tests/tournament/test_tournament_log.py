@@ -74,7 +74,8 @@ def test_a_damaged_end_loses_and_doubles_nothing(folder, out, edit, replayed, ca
     before = run(folder, out).records
     (out / "games.jsonl").write_bytes(edit(PINNED.read_bytes()))
     assert run(folder, out).records == before
-    assert f"and {int(replayed)} are left" in capsys.readouterr().err.splitlines()[-1]
+    left = "and 1 is left" if replayed else "and 0 are left"
+    assert left in capsys.readouterr().err.splitlines()[-1]
     log = (out / "games.jsonl").read_bytes()
     assert len([json.loads(line) for line in log.splitlines() if line]) == 6
     assert log.endswith(b"\n")

@@ -16,6 +16,8 @@ from .._system.terminal import tell
 from .marking import first_state
 from .options import GameOptions
 
+_WITHOUT_SANDBOX = "--no-sandbox is the line sandbox = false in the rubric"
+
 
 def main(home: str, stand_in: str | None = None) -> None:
     """Mark the submission in Gradescope's folder `home`, or in a trial a built-in bot."""
@@ -28,7 +30,10 @@ def main(home: str, stand_in: str | None = None) -> None:
     )
     # `grade` would go on without a sandbox, and the bot could then read the seed.
     with open_runner(1, None, exam.arena.store) as run:
-        exam.arena.confinement.prove(exam.arena.job("the probe", {}), run, is_required=True)
+        try:
+            exam.arena.confinement.prove(exam.arena.job("the probe", {}), run, is_required=True)
+        except InputError as error:
+            raise InputError(f"{error}. For an autograder, {_WITHOUT_SANDBOX}") from None
     grade_one(exam, stand_in or submission, results / "results.json", began)
     tell(FINISHED)
 

@@ -49,8 +49,9 @@ def time_lines(exam: Exam, trial_seconds: float | None, allowed_seconds: int) ->
             "the clock, or give the autograder a whole CPU."
         )
     lines.append(
-        "A bot that watches the time searches half as far there. What it takes to load, in each "
-        "game and position, and a notebook's run, come out of the same minutes."
+        "A bot that watches the time searches half as far there, and one that does not may forfeit "
+        "if it needs nearly all its time here. What it takes to load, in each game and position, "
+        "and a notebook's run, come out of the same minutes."
     )
     return lines
 
