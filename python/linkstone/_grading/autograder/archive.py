@@ -24,9 +24,8 @@ def autograder_zip(
     """Return the zip. `pip` and `apt` are further packages to install."""
     assert rubric.path
     wheel, wheel_files = engine.as_wheel()
-    shared = {n: p for n, p in cargo.shared.items() if any(f.startswith(n) for f in cargo.files)}
     programs = {
-        "setup.sh": scripts.setup_script(wheel, pip, apt, shared).encode(),
+        "setup.sh": scripts.setup_script(wheel, pip, apt, cargo.shared).encode(),
         "run_autograder": scripts.run_script(settled.seconds).encode(),
     }
     files = {

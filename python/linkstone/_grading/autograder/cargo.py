@@ -81,6 +81,8 @@ class Cargo:
         """Bots open it by its absolute path, so that stays the same, unless it is of Windows."""
         place = f"/shared/{path.name}" if path.drive else path.as_posix()
         name = f"shared/{len(self.shared) + 1}/{path.name}"
+        if not any(_files_at(path)):
+            raise InputError(f"{path} holds no file to share")
         if place not in self.shared.values():
             self.shared[name] = place
             for file in _files_at(path):
