@@ -78,7 +78,7 @@ def _by_simulations(state: Any, right: Moves) -> str | None:
 
     # A short search is mostly luck, so it takes many of them to tell.
     if any(finds(100, 4)):
-        return EASY if all(finds(100, 12)) else None
+        return EASY if all(finds(100, 9)) else None
     if any(finds(1_000, 2)):
-        return MEDIUM if all(finds(1_000, 3)) and not any(finds(100, 12)) else None
+        return MEDIUM if all(finds(1_000, 2)) and not any(finds(100, 6)) else None
     return HARD if any(finds(6_000, 1)) else VERY_HARD
