@@ -54,7 +54,7 @@ class Stopwatch:
         self.began = time.monotonic()
         seconds = limit.seconds or 0.0
         self.deadline = self.began + _with_grace(seconds) + (limit.clock or 0.0)
-        self._last_call = self.deadline + max(seconds, _MAX_OVERTIME_SECONDS)
+        self._last_call = self.deadline + max(2 * seconds, _MAX_OVERTIME_SECONDS)
 
     def is_late(self, now: float) -> bool:
         """Tell whether the referee need wait no longer for the reply."""

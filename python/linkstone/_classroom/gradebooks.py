@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .._errors import InputError
 from .matching import Person, folded, id_key
-from .sheet import SEPARATORS, Row, number_in, read_text, split_rows
+from .sheet import HEADINGS_WITHIN, SEPARATORS, Row, number_in, read_text, split_rows
 
 # How each system heads an assignment's column. The `key` is the part that no editing changes.
 ASSIGNMENT_HEADINGS = {
@@ -24,7 +24,6 @@ ASSIGNMENT_HEADINGS = {
     ),
 }
 
-_HEADER_WITHIN = 20  # Rows. A title may stand above it.
 # Headings, as `folded` spells them.
 _ID = (
     r"(canvas|sis|student|integration|github|orgdefined)?(user|login)?id|sid|identifier|idnumber"
@@ -144,7 +143,7 @@ def _find_headings(text: str, path: Path) -> tuple[str, int]:
     known = re.compile("|".join([_ID, _NAME, _FIRST_NAME, _LAST_NAME]))
     candidates = []
     for separator in SEPARATORS:
-        rows = list(itertools.islice(split_rows(text, separator), _HEADER_WITHIN))
+        rows = list(itertools.islice(split_rows(text, separator), HEADINGS_WITHIN))
         for number, row in enumerate(rows):
             evidence = sum(bool(known.fullmatch(folded(cell.text))) for cell in row.cells)
             if evidence := evidence + (_worksheet(rows[number:]) is not None):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import InputError
+from .matching import folded
 
 MAX_MEGABYTES = 10
+HEADINGS_WITHIN = 20  # Rows. A title may stand above them.
 SEPARATORS = ",;\t|"
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # How .xlsx and .ods begin, and a true .xls.
@@ -92,6 +94,19 @@ def split_rows(text: str, separator: str) -> Iterator[Row]:
         if found[2] != separator:
             yield Row(cells, found[2])
             cells = []
+
+
+def table_with(headings: Collection[str], text: str) -> tuple[list[list[str]], int] | None:
+    """Return a sheet's cells, and the index of the row that has each heading once, if one does."""
+    for separator in SEPARATORS:
+        rows = split_rows(text.removeprefix("\ufeff"), separator)
+        cells = [[cell.text for cell in row.cells] for row in rows]
+        while cells and not any(cells[-1]):
+            cells.pop()
+        for index, row in enumerate(cells[:HEADINGS_WITHIN]):
+            if all(list(map(folded, row)).count(heading) == 1 for heading in headings):
+                return cells, index
+    return None
 
 
 def join_rows(rows: list[Row], separator: str) -> str:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 import reprlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from .._classroom.matching import folded, id_key
-from .._classroom.sheet import SEPARATORS, Row, number_in, read_text, split_rows
+from .._classroom.sheet import number_in, read_text, table_with
 from .._errors import InputError
 from .._formats.gradebook import write_sheet
 from .._submissions.files import listed
@@ -20,7 +19,6 @@ FILE_NAME = "decisions.csv"
 HEADINGS = ("id", "part", "score", "change", "status", "reason")
 EXCUSED, LATE, ON_TIME = STATUSES = ("excused", "late", "on time")
 
-_HEADINGS_WITHIN = 20  # Rows. A title may stand above them.
 _MAX_REASON_LENGTH = 5000
 _NAMES_OF_THE_TOTAL = ("", "total", "score")
 
@@ -80,26 +78,20 @@ def misplaced_decisions(folder: Path) -> list[str]:
     ]
 
 
-def _rows(path: Path) -> Iterable[tuple[int, dict[str, str]]]:
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the number of each row below the headings, and its cells by those."""
     text, _ = read_text(path)
-    for separator in SEPARATORS:
-        rows = enumerate(split_rows(text.removeprefix("\ufeff"), separator), 1)
-        for _, row in itertools.islice(rows, _HEADINGS_WITHIN):
-            headings = [folded(cell.text) for cell in row.cells]
-            if all(headings.count(heading) == 1 for heading in HEADINGS):
-                return [(n, _cells(path, n, below, headings)) for n, below in rows]
-    if not text.strip():
-        return []
-    raise InputError(f"{path} needs a row with each of the headings {listed(HEADINGS, 6)} once")
-
-
-def _cells(path: Path, number: int, row: Row, headings: list[str]) -> dict[str, str]:
-    if any(cell.text for cell in row.cells[len(headings) :]):
-        raise InputError(
-            f"{path}, row {number}: it has more cells than there are headings. Put quotes around "
-            "a reason or a number that has a comma"
-        )
-    return {heading: row.text(headings.index(heading)) for heading in HEADINGS}
+    if not (table := table_with(HEADINGS, text if text.strip() else ",".join(HEADINGS))):
+        raise InputError(f"{path} needs a row with each of the headings {listed(HEADINGS, 6)} once")
+    rows, top = table
+    headings = list(map(folded, rows[top]))
+    for number, row in enumerate(rows[top + 1 :], top + 2):
+        if any(row[len(headings) :]):
+            raise InputError(
+                f"{path}, row {number}: it has more cells than there are headings. Put quotes "
+                "around a reason or a number that has a comma"
+            )
+        yield number, dict.fromkeys(HEADINGS, "") | dict(zip(headings, row, strict=False))
 
 
 class _Reader:

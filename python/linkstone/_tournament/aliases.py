@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from .._classroom.matching import folded, id_key
-from .._classroom.sheet import SEPARATORS, read_text, split_rows
+from .._classroom.sheet import read_text, table_with
 from .._errors import InputError
 from .._formats.gradebook import write_sheet
 from .._system.terminal import printable, tell
@@ -91,13 +91,8 @@ class Aliases:
 
     def _table(self, text: str) -> tuple[list[list[str]], int]:
         """Return the cells, and the index of the row below the headings."""
-        for separator in SEPARATORS:
-            rows = [[cell.text for cell in row.cells] for row in split_rows(text, separator)]
-            while rows and not any(rows[-1]):
-                rows.pop()
-            for number, row in enumerate(rows, 1):
-                if all(list(map(folded, row)).count(heading) == 1 for heading in HEADINGS):
-                    return rows, number
+        if table := table_with(HEADINGS, text):
+            return table[0], table[1] + 1
         raise InputError(f"{self._path} needs a row with the headings id, name and alias")
 
 
