@@ -63,7 +63,7 @@ class ArenaOptions:
         int,
         "N",
         "Draws the openings and positions, and seeds the bots' random numbers. "
-        "[default: 0, but a class's marking, and its Swiss or anonymous tournament, draw their own]",
+        "[default: 0, but a class's marking, and a Swiss or anonymous tournament, draw one]",
     )
     workers: SupportsIndex | None = option(
         int, "N", "How many games run at once. [default: one for each core]"
