@@ -105,7 +105,7 @@ def test_the_teachers_tutorial_ends_in_a_gradebook_and_a_report(tmp_path):
         subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=tmp_path, check=True)
     rows = csv.reader((tmp_path / "marks" / "upload.csv").read_text().splitlines())
     *_, ada, farid, gus = (row[-1] for row in rows)
-    assert 15 < float(ada) <= 20
+    assert 0 < float(ada) < 8  # It only wins or blocks.
     assert (farid, gus) == ("0", "")
     assert "archerada" not in (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
 

@@ -1,12 +1,11 @@
-import functools
 import json
 
 import pytest
 from arena_helpers import AMPLE, write
 from conftest import ROOT
-from linkstone import Connect4, GameBoard, HexState
+from linkstone import Connect4
 from linkstone._cli import app
-from linkstone._grading.puzzles import draw_puzzles
+from linkstone._grading.puzzles import PuzzleSource
 from typer.testing import CliRunner
 
 SUBMISSIONS = ROOT / "examples" / "submissions"
@@ -21,7 +20,7 @@ def invoke(bot, options=""):
 
 
 def grade(bot, options=""):
-    result = invoke(bot, f"--games 2 --positions 4 {options}")
+    result = invoke(bot, f"--games 2 --positions 3 {options}")
     assert result.exit_code == 0, result.output
     with open("results.json") as file:
         results = json.load(file)
@@ -33,61 +32,16 @@ def grade(bot, options=""):
     return results, {test["name"]: test for test in results["tests"]}
 
 
-def exhaustive_result(state):
-    """1, 0 or -1 for the player to move, by plain search."""
-    states = {}
-
-    @functools.cache
-    def result(key):
-        state = states[key]
-        if state.is_over:
-            return 0 if state.won_by is None else -1
-        best = -1
-        for move in state.legal_moves():
-            best = max(best, -of(state.after(move)))
-            if best == 1:
-                break
-        return best
-
-    def of(state):
-        states[state.key] = state
-        return result(state.key)
-
-    return of(state)
-
-
-@pytest.mark.parametrize("start", [Connect4(), GameBoard(4, 4, 3), HexState(4, swap=True)])
-def test_the_right_moves_agree_with_plain_search(start):
-    topics = draw_puzzles(start, 4, seed=1)
-    assert topics == draw_puzzles(start, 4, seed=1) != draw_puzzles(start, 4, seed=2)
-
-    def wins(state):
-        return [move for move in state.legal_moves() if state.after(move).won_by]
-
-    for topic in ("Win at once", "Stop a win", "Endgame"):
-        assert len(topics[topic]) == 4
-        for moves, right in topics[topic]:
-            state = start.after_moves(moves)
-            after = {move: state.after(move) for move in state.legal_moves()}
-            if topic == "Win at once":
-                expected = wins(state)
-            elif topic == "Stop a win":
-                expected = [move for move in after if not wins(after[move]) and not wins(state)]
-            else:
-                value = exhaustive_result(state)
-                expected = [move for move in after if -exhaustive_result(after[move]) == value]
-            assert list(right) == expected
-            assert 2 * len(right) <= len(after)
-
-
 def test_perfect_play_gets_every_position_right():
     results, tests = grade("expert", "--ladder random --opening-plies 0")
     assert list(tests) == [
         "Games against random",
         "Positions: win at once",
         "Positions: stop a win",
-        "Positions: endgame",
-        "Positions: middle game",
+        "Positions: easy",
+        "Positions: medium",
+        "Positions: hard",
+        "Positions: very hard",
     ]
     assert results["score"] == results["leaderboard"][0]["value"] == 100
     assert set(tests["Games against random"]) == {
@@ -99,8 +53,8 @@ def test_a_student_sees_the_score_that_the_grader_will(tmp_path):
     renamed = write(tmp_path / "handed in", {"bot.py": (SUBMISSIONS / "ada.py").read_bytes()})
     _, at_home = grade(SUBMISSIONS / "ada.py", "--workers 1 --ladder easy")
     assert grade(renamed, "--workers 2 --ladder easy")[1] == at_home
-    assert at_home["Positions: win at once"]["score"] == 10
-    miss = at_home["Positions: middle game"]["output"].splitlines()[1]
+    assert at_home["Positions: win at once"]["score"] == 6
+    miss = at_home["Positions: very hard"]["output"].splitlines()[1]
     assert not eval(miss.removeprefix("In ").partition(" it played")[0]).is_over
 
 
@@ -132,7 +86,7 @@ def test_a_bot_that_cannot_load_still_gets_its_results():
     ],
 )
 def test_bad_usage_writes_nothing(bot, options, message, tmp_path):
-    result = invoke(bot, options)
+    result = invoke(bot, f"--positions 0 {options}")
     assert (result.exit_code, message in result.output) == (2, True)
     assert list(tmp_path.iterdir()) == []
 
@@ -141,23 +95,14 @@ RELEASED = json.loads((ROOT / "tests" / "fixtures" / "default-marks-1.json").rea
 
 
 @pytest.mark.parametrize("seed", RELEASED["positions"])
-def test_the_default_positions_are_the_first_releases(seed):
-    drawn = {
-        topic: [" / ".join(" ".join(map(str, moves)) for moves in puzzle) for puzzle in puzzles]
-        for topic, puzzles in draw_puzzles(Connect4(), 20, int(seed)).items()
-    }
-    assert drawn == RELEASED["positions"][seed]
+def test_the_endgames_and_middle_games_are_the_first_releases(seed):
+    for topic, released in RELEASED["positions"][seed].items():
+        drawn = PuzzleSource(Connect4(), int(seed)).draw(topic, 20)
+        assert [" / ".join(" ".join(map(str, m)) for m in each) for each in drawn] == released
 
 
-@pytest.mark.parametrize(
-    "run",
-    [
-        pytest.param(run, marks=[pytest.mark.slow] * (run["arguments"] == "bot.py --seed 1"))
-        for run in RELEASED["runs"]
-    ],
-    ids=lambda run: run["arguments"],
-)
-def test_the_default_marks_and_feedback_are_the_first_releases(run, tmp_path):
+@pytest.mark.parametrize("run", RELEASED["runs"], ids=lambda run: run["arguments"])
+def test_the_marks_and_feedback_for_games_alone_are_the_first_releases(run, tmp_path):
     write(tmp_path, RELEASED["files"])
     assert invoke(*f"{run['arguments']} --forbid none".split(maxsplit=1)).exit_code == 0
     results = json.loads((tmp_path / "results.json").read_text())

@@ -204,7 +204,7 @@ def test_the_example_rubric_reads_as_notepad_saves_it(tmp_path):
     text = (ROOT / "examples" / "rubric.toml").read_text().replace("\n", "\r\n")
     write(tmp_path, {"rubric.toml": text.encode("utf-8-sig"), "bot.py": CAREFUL})
     marks = grade(Connect4(), "bot.py", rubric="rubric.toml", total_seconds=1e-6)
-    assert [part.points for part in marks.parts] == [30, 30, 10, 10, 20]
+    assert [part.points for part in marks.parts] == [30, 6, 2, 2, 20, 20, 20]
 
 
 SLEEPS_IN_GAMES = """

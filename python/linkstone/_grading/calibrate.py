@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from .._arena.arena import Arena
+from .._arena.confinement import Confinement
 from .._arena.jobs import Job, Outcome
 from .._arena.pool import Runner, open_runner
 from .._bots.sources import BotSource
@@ -45,9 +46,10 @@ def calibrate(
     first = checked_int("seed", options.seed or 0, 0, MAX_SEED)
     given = {f"yours: {name}": bot for name, bot in given.items()}
     marks: dict[str, list[Grade]] = {}
+    confinement = Confinement(options.sandbox, options.share)
     for number in range(seeds):
         seed = (first + number) % (MAX_SEED + 1)
-        exam = Exam(start, rubric, dataclasses.replace(options, seed=seed))
+        exam = Exam(start, rubric, dataclasses.replace(options, seed=seed), confinement=confinement)
         if not given and not any(section.needs_bot for section in exam.sections):
             raise InputError("no part of this rubric marks a bot's play: name a solution to mark")
         tell(f"Seed {number + 1} of {seeds}.")
@@ -67,7 +69,8 @@ def mark_together(exam: Exam, own: Bots, given: Mapping[str, BotSource]) -> dict
     ):
         references = exam.enter(own, as_yardsticks=True)
         scripts = references + exam.enter(given)
-        arena.prove_sandbox(run, is_required=False)
+        if not arena.confinement.line:  # Once for all the seeds.
+            arena.prove_sandbox(run, is_required=False)
         exam.prepare(scripts, run, store)
         for script in scripts:
             if failure := exam.failure(script):

@@ -19,16 +19,18 @@ from .._bots.sources import BotSource
 from .._errors import InputError
 from .._games import title_of
 from .._native import checked_time
+from .._referee.schedule import round_robin
 from .._submissions.choice import BOT_NAMES
 from .._submissions.submission import Submission
 from .._system.arguments import checked_workers
 from .margins import MARGIN_DEVIATIONS, capped_variance
 from .marks import Grade, GradedPart
-from .options import MarkingOptions
+from .options import LADDER, MarkingOptions
 from .plan import Plan
 from .rubric import Rubric
 from .sections.base import SUBMISSION, Candidate, CodeSection, Judgement
 from .sections.games import Games
+from .sections.questions import Positions
 from .store import Store
 
 Task = tuple[int, int]  # The number of a section, and of a task in it.
@@ -64,11 +66,13 @@ class Exam:
         options: MarkingOptions,
         out: Path | None = None,
         private: Iterable[Path | None] = (),
+        *,
+        confinement: Confinement | None = None,
     ) -> None:
         if options.forbid is None:
             options = dataclasses.replace(options, forbid=ENGINE_PARTS)
         limits, total = options.limits(), options.total_seconds
-        confinement = Confinement(options.sandbox, options.share)
+        confinement = confinement or Confinement(options.sandbox, options.share)
         confinement.keep_private(rubric.path, *private)
         rules = options.opening_plies, options.seed, options.adapter
         self.arena = Arena(start, limits, *rules, out=out, confinement=confinement)
@@ -76,6 +80,7 @@ class Exam:
         self.total_seconds = math.inf if total is None else checked_time("total_seconds", total)
         plan = Plan(self.arena, rubric, options)
         self.sections, self._opponents = plan.sections, plan.opponents
+        self._has_default_parts = not rubric.parts
         self.points = round(sum(section.points for section in self.sections), 2)
         self.tasks = [(n, task) for n, s in enumerate(self.sections) for task in range(len(s))]
         self.tasks.sort(key=self._turn_of)
@@ -154,14 +159,28 @@ class Exam:
 
     def has_old_outcome(self, script: Script, store: Store) -> bool:
         """Tell whether a linkstone that noted no settings has set the script any of these tasks."""
+        for owner, job in self._old_jobs(script):
+            free = {n: dataclasses.replace(e, forbid=()) for n, e in job.entries.items()}
+            jobs = job, dataclasses.replace(job, entries=free)  # It forbade nothing unasked.
+            if any(store.key_of(owner, each) in store.old_keys for each in jobs):
+                return True
+        return False
+
+    def _old_jobs(self, script: Script) -> Iterator[tuple[str, Job]]:
+        """Yield the jobs that it would have run under these options, each after its key's owner."""
+        arena, name = self.arena, script.candidate.name
         for task in self.tasks:
             if self.can_try(script, task):
-                job = self.job(script, task)
-                free = {n: dataclasses.replace(e, forbid=()) for n, e in job.entries.items()}
-                jobs = job, dataclasses.replace(job, entries=free)  # It forbade nothing unasked.
-                if any(store.key_of(script.id, each) in store.old_keys for each in jobs):
-                    return True
-        return False
+                yield script.id, self.job(script, task)
+        if self._has_default_parts:  # They began with a game against the first of this ladder.
+            arena.enter({LADDER[0]: LADDER[0]}, as_yardsticks=True)
+            rules = arena.opening_plies, arena.seed
+            [fixture] = round_robin(arena.start, [name, LADDER[0]], 2, 1, *rules)
+            yield script.id, arena.game(fixture)
+        elif all(isinstance(section, Positions) and section.is_drawn for section in self.sections):
+            # It drew other positions, but the bot's loading has the seed and the limits too.
+            loading = arena.job(f"the loading of {name}", {1: name}, plies=0)
+            yield loading.label, loading
 
     def seconds_of(self, task: Task, outcome: Outcome) -> float:
         """Return the time that was the submission's own in a task."""
