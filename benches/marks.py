@@ -141,7 +141,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", choices=["connect4", "hex"])
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--first", type=int, default=100, help="The first seed.")
+    parser.add_argument("--first", type=int, default=200, help="The first seed.")
     parser.add_argument("--python", type=int, default=1, help="How many sizes of UCT in Python.")
     parser.add_argument("--rubric")
     parser.add_argument("--confirm", action="store_true")

@@ -104,7 +104,9 @@ def test_a_broken_adapter_is_the_teachers_error(source, cause, tmp_path):
 @pytest.mark.parametrize("name", ["import", "raises", "no bot", "no folder", "typo in play"])
 def test_a_broken_adapter_gives_no_mark(name, tmp_path):
     write(tmp_path, {**CLASS, "adapter.py": BROKEN[name][0]})
-    result = CliRunner().invoke(app, ["grade", "class/ada", "--adapter", "adapter.py"])
+    result = CliRunner().invoke(
+        app, ["grade", "class/ada", "--adapter=adapter.py", "--positions=1"]
+    )
     assert (result.exit_code, result.stderr.count("is broken")) == (2, 1)
     assert not (tmp_path / "results.json").exists()
 
@@ -118,7 +120,9 @@ def test_a_students_fault_stays_the_students(tmp_path):
     }
     write(tmp_path, {**CLASS, **faults, "course/adapter.py": ADAPTER})
     assert forfeits(run(games=1)).keys() == {"missing", "misnamed", "syntax", "typo"}
-    result = CliRunner().invoke(app, ["grade", "class/missing", "--adapter", "course/adapter.py"])
+    result = CliRunner().invoke(
+        app, ["grade", "class/missing", "--adapter=course/adapter.py", "--positions=1"]
+    )
     assert (result.exit_code, json.loads((tmp_path / "results.json").read_text())["score"]) == (
         0,
         0,
@@ -127,7 +131,7 @@ def test_a_students_fault_stays_the_students(tmp_path):
 
 def test_a_compiler_that_is_not_installed_gives_no_mark(tmp_path):
     adapter = "import subprocess\ndef load(folder): subprocess.run([{}])"
-    command = ["grade", "class/ada", "--adapter", "adapter.py"]
+    command = ["grade", "class/ada", "--adapter=adapter.py", "--positions=1"]
     write(tmp_path, {**CLASS, "adapter.py": adapter.format("'no-such-compiler'")})
     result = CliRunner().invoke(app, command)
     assert (result.exit_code, "is broken" in result.stderr) == (2, True)

@@ -242,9 +242,9 @@ def test_a_position_that_is_set_up_starts_a_new_game(tmp_path):
 def test_a_graded_position_is_told_move_by_move(tmp_path):
     spy = Spy(tmp_path)
     arguments = ["--ladder", "random", "--games", "1", "--positions", "1", "--workers", "1"]
-    CliRunner().invoke(app, ["grade", str(spy.path), "--seconds", "20", *arguments])
+    CliRunner().invoke(app, ["grade", str(spy.path), "--seconds=20", "--no-sandbox", *arguments])
     calls = spy.calls()
-    assert sum(call[0] == "new_game" for call in calls) == 5
+    assert sum(call[0] == "new_game" for call in calls) == 7
     for name, grid, *more in calls:
         if name == "new_game":
             state = Connect4()

@@ -53,7 +53,7 @@ def test_a_student_sees_the_score_that_the_grader_will(tmp_path):
     renamed = write(tmp_path / "handed in", {"bot.py": (SUBMISSIONS / "ada.py").read_bytes()})
     _, at_home = grade(SUBMISSIONS / "ada.py", "--workers 1 --ladder easy")
     assert grade(renamed, "--workers 2 --ladder easy")[1] == at_home
-    assert at_home["Positions: win at once"]["score"] == 6
+    assert at_home["Positions: win at once"]["score"] == 7
     miss = at_home["Positions: very hard"]["output"].splitlines()[1]
     assert not eval(miss.removeprefix("In ").partition(" it played")[0]).is_over
 

@@ -125,7 +125,7 @@ def test_a_kept_option_is_named_before_the_error_that_it_causes():
     assert "--layout plain" in run("--roster missing.csv", status=2)
 
 
-@pytest.mark.parametrize("line", ["grade marks.xlsx", "tournament marks.xlsx easy"])
+@pytest.mark.parametrize("line", ["grade marks.xlsx --positions 0", "tournament marks.xlsx easy"])
 def test_a_spreadsheet_is_no_bot(line):
     write(Path(), {"marks.xlsx": "PK"})
     assert "marks.xlsx is a spreadsheet" in command(line, 2)

@@ -170,7 +170,11 @@ def test_a_bot_is_named_after_its_heuristic_and_not_its_address():
 
 @pytest.mark.parametrize(
     ("line", "suffix"),
-    [("play easy easy", ".json"), ("review game.json", ".html"), ("grade easy", ".json")],
+    [
+        ("play easy easy", ".json"),
+        ("review game.json", ".html"),
+        ("grade easy --positions 0", ".json"),
+    ],
 )
 def test_a_result_that_cannot_be_saved_is_refused_before_the_work(line, suffix, monkeypatch):
     GAME.save("game.json")
@@ -192,7 +196,9 @@ def test_pictures_and_reviews_check_their_paths_alike():
             thing.save(f"no/x{suffix}")
 
 
-@pytest.mark.parametrize("line", ["tournament {} easy", "grade easy --out {}.json", "play {}.py"])
+@pytest.mark.parametrize(
+    "line", ["tournament {} easy", "grade easy --positions 0 --out {}.json", "play {}.py"]
+)
 def test_a_name_that_the_system_refuses_is_bad_usage(line):
     result = command(line.format("x" * 300))
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)

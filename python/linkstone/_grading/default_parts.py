@@ -35,8 +35,8 @@ class Scheme(NamedTuple):
 BY_POSITIONS = Scheme(
     ("level3", "level5"),
     4,
-    8.0,
-    dict.fromkeys(THREAT_TOPICS, Topic(12, 6.0)) | dict.fromkeys(GRADED_TOPICS, Topic(66, 20.0)),
+    6.0,
+    dict.fromkeys(THREAT_TOPICS, Topic(12, 7.0)) | dict.fromkeys(GRADED_TOPICS, Topic(66, 20.0)),
     is_balanced=True,
 )
 BY_GAMES = Scheme(LADDER, GAMES, 60.0, dict.fromkeys(USUAL_TOPICS, Topic(POSITIONS, 1.0)))

@@ -24,8 +24,8 @@ _MOST_EMPTY_CELLS_IN_HEX = range(26, 49)
 _EMPTY_SHARE_IN_HEX = 0.5
 _BOOK_PLIES = range(4, 12)  # The solver's book has the result of every move there.
 
-# A search of the first depth is sure to find the move, and one of the second misses it.
-_DEPTHS = {MEDIUM: (3, 1), HARD: (5, 3), VERY_HARD: (9, 5)}
+# A search of the first depth is sure to find the move, and those of the others miss it.
+_DEPTHS = {MEDIUM: (3, [1]), HARD: (5, [1, 3]), VERY_HARD: (11, [1, 4, 5])}
 
 
 def graded_plies(start: Any) -> list[int]:
@@ -54,7 +54,7 @@ def _by_depth(state: Any, solutions: Mapping[int, Solution], right: Moves) -> st
 
     horizon = _horizon(solutions, right)
     for topic, (enough, too_little) in _DEPTHS.items():
-        if too_little < horizon <= enough and not (is_found(1) or is_found(too_little)):
+        if max(too_little) < horizon <= enough and not any(map(is_found, too_little)):
             return topic
     return EASY if all(map(is_found, (1, 3, 5))) else None
 

@@ -119,7 +119,10 @@ class PuzzleSource:
             if state.ply in plies and not _has_threat(state) and self._solver.score(state) >= 0:
                 solutions = self._solver.analyze(state)
                 right = _best_of(solutions)
-                if _is_puzzle(state, right) and (topic := difficulty(state, solutions, right)):
+                # What a heuristic misses is often at an edge, where a bot with no idea plays too.
+                is_at_edge = min(solutions) in right or max(solutions) in right
+                is_kept = _is_puzzle(state, right) and not (is_at_edge and rng.random() < 0.5)
+                if is_kept and (topic := difficulty(state, solutions, right)):
                     puzzles.setdefault(topic, Puzzle(moves, right))
         return _Find(puzzles, len(game))
 
