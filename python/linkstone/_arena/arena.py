@@ -134,7 +134,7 @@ class Arena:
         elif isinstance(source, str | os.PathLike):
             whole = bool(self.adapter) and name in self._students
             submission = read_submission(
-                _existing(source), self.store, whole=whole, private=self._private
+                bot_path(source), self.store, whole=whole, private=self._private
             )
         elif isinstance(source, Submission):
             submission = source
@@ -279,7 +279,8 @@ def _joined(*digests: str) -> str:
     return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:16]
 
 
-def _existing(source: str | os.PathLike[str]) -> Path:
+def bot_path(source: str | os.PathLike[str]) -> Path:
+    """Return where a bot's files are, or raise an error that says what is wrong with that."""
     path = Path(source)
     if not os.fspath(source) or not path.exists():
         if isinstance(source, str) and path.name == source:

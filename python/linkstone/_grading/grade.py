@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import SupportsIndex
 
+from .._arena.arena import bot_path
 from .._arena.pool import open_runner
 from .._bots.sources import Bots, BotSource, is_built_in
 from .._protocol import GameState
@@ -76,9 +77,10 @@ def grade(
 
 def options_for(bot: BotSource, options: MarkingOptions) -> MarkingOptions:
     """Lift the default of `forbid` for a function, an object or a name, which is no submission."""
-    is_submission = isinstance(bot, str | os.PathLike) and not is_built_in(bot)
-    keeps_forbid = is_submission or options.forbid is not None
-    return options if keeps_forbid else dataclasses.replace(options, forbid=())
+    if isinstance(bot, str | os.PathLike) and not is_built_in(bot):
+        bot_path(bot)  # A mistyped one is told now, since drawing the positions takes seconds.
+        return options
+    return dataclasses.replace(options, forbid=()) if options.forbid is None else options
 
 
 def own_results_file() -> Path:
