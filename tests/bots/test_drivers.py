@@ -112,7 +112,8 @@ def by_match(spy, start, player, moves):
 
 
 def by_tournament(spy, start, player, moves):
-    return tournament(start, seated(spy, player, first), 1, AMPLE, 0).records[0].reason
+    bots = seated(spy, player, first)  # The spy reports through a file.
+    return tournament(start, bots, 1, AMPLE, 0, sandbox=False).records[0].reason
 
 
 def by_terminal(spy, start, player, moves):
@@ -202,7 +203,9 @@ def test_a_whole_game(driver, start, player, resigns, tmp_path):
 @pytest.mark.parametrize("referee", [match, tournament])
 def test_an_opening_is_told(referee, tmp_path):
     spy = Spy(tmp_path)
-    [record] = referee(Connect4(), [spy.path, first], 1, AMPLE, opening_plies=3).records
+    options = {"sandbox": False} if referee is tournament else {}
+    bots = [spy.path, first]
+    [record] = referee(Connect4(), bots, 1, AMPLE, opening_plies=3, **options).records
     assert spy.calls() == spy.expected(Connect4(), 1, record.moves[:3])[0]
 
 

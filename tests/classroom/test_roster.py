@@ -226,6 +226,7 @@ def test_a_blind_worksheet_in_another_language(roster):
     ("status", "late"),
     [
         ("Submitted for grading - 2 days 3 hours late - Graded", True),
+        ("Submitted for grading - 3 hours early", False),
         ("Zur Bewertung abgegeben - 5 Minuten später", True),
         ("Submitted for grading - Extension granted until: 2 October 2026 at 9:00", False),
     ],

@@ -79,8 +79,9 @@ def test_decisions_survive_a_rerun_and_their_file_is_never_written_again():
 )
 def test_parts_come_first_then_the_penalty_then_the_total(rows, expected):
     rubric(TWO_POSITIONS, late_penalty=20)
-    decide(*rows)
+    said = decide(*rows)
     assert scores() == expected
+    assert rows or "Lost 20% for late work: Baker, Ben" in said
     assert {id: float(cell) / 4 for id, cell in uploaded().items() if cell} == expected
     for id, row in marks().items():
         assert ("Late work loses 20% of its mark" in page(id)) == (row["late"] == "yes")
@@ -127,6 +128,24 @@ def test_work_that_changed_after_a_decision_is_pointed_out_until_that_is_confirm
     assert "has changed" not in decide("101,B,3,,,still thin", "102,B,3,,,thin")
 
 
+def test_a_score_that_was_out_of_other_points_stops_the_run_until_it_is_confirmed():
+    rubric(TWO_POSITIONS, BY_HAND)
+    decide("101,B,8,,,good", "102,,12,,,oral exam")
+    rubric(TWO_POSITIONS, BY_HAND | {"points": 20})
+    for _ in range(2):
+        assert "row 2 and 3: B had 10 points when that score was given" in run(status=2)
+    decide("101,B,16,,,good", "102,,12,,,oral exam of 30")
+    assert scores() == {"101": 26, "102": 12}
+
+
+def test_slips_on_a_manual_part_do_not_pass_in_silence():
+    rubric(TWO_POSITIONS, BY_HAND)
+    decide("101,,7,,,meant for B")
+    assert "a row with no part sets the whole mark of: archerada" in run()
+    write(Path("out"), {"decisions.csv": HEADINGS + "101,B,,7,,"})
+    assert "row 2: B has no score to change" in run(status=2)
+
+
 def test_a_bad_row_stops_the_run_and_changes_nothing():
     rubric(TWO_POSITIONS)
     run()
@@ -154,6 +173,8 @@ def read(text, encoding="utf-8"):
     ("row", "message"),
     [
         ("8,,1,,,", "no student has the id '8'"),
+        ("8,Report,,,,", "no student has the id '8'"),
+        ('"007,Report,17,,,"', "all its cells are in the first column"),
         (",,1,,,", "no student has the id ''"),
         ("007,Essay,1,,,", "part is 'Games' or 'Report', or empty for the total, and not 'Essay'"),
         ("007,Report,41,,,", "score is from 0 to 40, not 41"),

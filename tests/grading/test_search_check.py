@@ -40,6 +40,14 @@ def test_work_that_the_check_cannot_judge_goes_to_the_teacher(source, keys, word
     assert (part.undecided, words in part.feedback) == (True, True), part.feedback
 
 
+@pytest.mark.parametrize("line", ["import minimax", "from minimax import Minimax"])
+def test_so_does_a_search_in_another_module(line, tmp_path):
+    helper = "class Minimax:\n  def search(self, depth, state): return state.ply"
+    folder = write(tmp_path / "ada", {"bot.py": f"{line}\nminimax_depth = 4", "minimax.py": helper})
+    [part] = grade(Connect4(), folder, rubric=rubric(CHECK | {"function": "minimax"})).parts
+    assert part.undecided, part.feedback
+
+
 @pytest.mark.parametrize(
     ("source", "keys", "words"),
     [

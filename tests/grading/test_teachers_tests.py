@@ -68,6 +68,7 @@ def test_the_tests_share_the_points_and_each_fails_alone():
     assert "test_double[2] took more than 2 s" in page("endless")
     assert "cannot import name" in page("misnamed")
     assert "There is no module absent" in said
+    assert "misnamed scored 0 in A, because the code raised ImportError" in said
     assert "linkstone-" not in page("wrong") + page("broken") + page("misnamed")
 
 

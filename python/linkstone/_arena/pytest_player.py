@@ -18,9 +18,7 @@ from .._bots.faults import BotError
 from .._submissions.modules import BotFile, OwnModules
 from .jobs import Program
 from .seat_setup import Setup
-from .testing import MAX_DETAILS_LENGTH
-
-_MAIN_FILE = "submission"  # The module that a test imports for it, whatever the file is called.
+from .testing import MAIN_MODULE, MAX_DETAILS_LENGTH
 
 
 def serve_tests(
@@ -64,7 +62,7 @@ class _MainFile:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name == _MAIN_FILE else None  # type: ignore[arg-type]
+        return ModuleSpec(name, self) if name == MAIN_MODULE else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         self._file = BotFile(self._path, self._root)

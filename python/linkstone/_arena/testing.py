@@ -10,6 +10,7 @@ from .._submissions.replies import text_in
 from .jobs import TestResult
 from .process_seat import ProcessSeat
 
+MAIN_MODULE = "submission"  # What a test calls the student's main file, whatever its name.
 MAX_TESTS = 1000
 MAX_DETAILS_LENGTH = 1500
 

@@ -201,4 +201,5 @@ def _is_late(status: str) -> bool:
     Its other parts with a number, an extension and work that is overdue, have a year or a colon.
     """
     parts = [part for part in status.split(" - ") if re.search(r"\d", part)]
+    parts = [part for part in parts if not part.endswith(" early")]
     return any(part.endswith(" late") or not re.search(r"[:：]|\d{4}", part) for part in parts)

@@ -27,7 +27,7 @@ def decided_parts(
             share = _decided(judgement.share * section.points, own) / section.points
             judgement = dataclasses.replace(judgement, share=share)
         if _has_score(own) or not section.points:
-            judgement = dataclasses.replace(judgement, variance=0.0, undecided="")
+            judgement = dataclasses.replace(judgement, variance=0.0, undecided="", trouble="")
         parts.append(judgement)
     return parts
 

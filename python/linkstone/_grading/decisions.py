@@ -36,6 +36,11 @@ class Decision:
     reason: str
 
     @property
+    def is_on_marks(self) -> bool:
+        """Whether it has a score or a change."""
+        return self.score is not None or bool(self.change)
+
+    @property
     def key(self) -> str:
         """What tells it from other decisions, wherever its row has moved."""
         return ascii([self.id, self.part, self.score, self.change, self.status])
@@ -105,9 +110,11 @@ class _Reader:
 
     def decision(self, number: int, cells: dict[str, str]) -> Decision | None:
         """Return a row's decision. One with an id and a part alone is still to be filled in."""
-        if not any(cells[heading] for heading in HEADINGS[2:]):
+        if not any(cells[heading] for heading in HEADINGS):
             return None
         id, part = self._id(cells["id"].removeprefix("'")), self._part(cells["part"])
+        if not any(cells[heading] for heading in HEADINGS[2:]):
+            return None
         score, change = _number(cells, "score"), _number(cells, "change")
         status = " ".join(re.split(r"[\s_-]+", cells["status"].casefold()))
         if status and status not in STATUSES:
@@ -129,6 +136,8 @@ class _Reader:
         return Decision(number, id, part, score, change or 0.0, status, cells["reason"])
 
     def _id(self, text: str) -> str:
+        if text.count(",") > 1:
+            raise InputError("all its cells are in the first column: give each a column of its own")
         found = [text] if text in self._ids else self._ids_by_key.get(id_key(text), [])
         if len(found) > 1:
             raise InputError(f"the id {text!r} could be {listed(map(repr, found), last='or')}")

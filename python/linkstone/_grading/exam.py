@@ -30,7 +30,6 @@ from .plan import Plan
 from .rubric import Rubric
 from .sections.base import SUBMISSION, Candidate, CodeSection, Judgement
 from .sections.games import Games
-from .sections.questions import Positions
 from .store import Store
 
 Task = tuple[int, int]  # The number of a section, and of a task in it.
@@ -177,7 +176,7 @@ class Exam:
             rules = arena.opening_plies, arena.seed
             [fixture] = round_robin(arena.start, [name, LADDER[0]], 2, 1, *rules)
             yield script.id, arena.game(fixture)
-        elif all(isinstance(section, Positions) and section.is_drawn for section in self.sections):
+        elif not any(isinstance(section, Games) for section in self.sections):
             # It drew other positions, but the bot's loading has the seed and the limits too.
             loading = arena.job(f"the loading of {name}", {1: name}, plies=0)
             yield loading.label, loading
@@ -230,6 +229,8 @@ class Exam:
         if section.needs_bot and script.candidate.name in self.arena.failures:
             return Judgement(0.0, "Not played.")
         judgement = section.judge(script.candidate, outcomes)
+        if all(each and section.is_forfeited(n, each) for n, each in enumerate(outcomes)):
+            judgement = dataclasses.replace(judgement, variance=0.0)  # No seed would help it.
         lines = [judgement.summary]
         if (missing := outcomes.count(None)) and self.can_try(script, (number, 0)):
             cause = "The marking was stopped"

@@ -98,7 +98,7 @@ def _headline(exam: Exam, papers: Sequence[Paper]) -> str:
     if scores := [paper.score for paper in papers if not paper.is_excused]:
         sentences.append(
             f"Out of {exam.points:g} points, the lowest has {min(scores):g}, the median is "
-            f"{statistics.median(scores):g}, and the highest has {max(scores):g}."
+            f"{round(statistics.median(scores), 2):g}, and the highest has {max(scores):g}."
         )
     if excused := len(papers) - len(scores):
         sentences.append(f"That leaves out {_counted(excused, 'excused student')}.")
@@ -124,6 +124,9 @@ def _decisions(papers: Sequence[Paper]) -> Iterator[Finding]:
     for (part, why), group in _grouped(papers, lambda paper: paper.undecided.items()):
         words = f"{part} needs a score, because {why}. Until then, the roster gets no mark for: "
         yield Finding(words, group, part=part)
+    for part, group in _grouped(papers, lambda paper: paper.passed_over):
+        words = f"{part} has no score, but a row with no part sets the whole mark of: "
+        yield Finding(words, group, ". If it was meant for that part, name the part in it.")
     for paper in papers:
         for decision in paper.outdated:
             words = (
@@ -147,6 +150,9 @@ def _faults(
     losers = [p for p in papers if 2 * p.forfeits.total() > p.tasks and p.main_cause != p.problem]
     for cause, group in _grouped(losers, lambda paper: [paper.main_cause]):
         yield Finding("", group, f" forfeited most or all of the work: the bot {cause}")
+    loading = [paper for paper in papers if not paper.problem]
+    for (part, why), group in _grouped(loading, lambda paper: paper.troubles.items()):
+        yield Finding("", group, f" scored 0 in {part}, because {why.removesuffix('.')}.")
     yield from board_keepers_advice([paper.script for paper in papers])
     if any(REFUSAL in paper.main_cause + paper.problem for paper in papers):
         yield ADVICE
@@ -178,6 +184,8 @@ def _copies(papers: Sequence[Paper]) -> Iterator[Finding]:
 
 
 def _conduct(exam: Exam, papers: Sequence[Paper]) -> Iterator[Finding]:
+    if late := [paper for paper in papers if paper.penalty]:
+        yield Finding(f"Lost {late[0].penalty:g}% for late work: ", late)
     for word, group in _grouped(papers, lambda paper: paper.used):
         yield Finding(f"Used linkstone's {word}: ", group)
     for word, group in _grouped(papers, lambda paper: paper.student.submission.trial_uses):

@@ -2,7 +2,8 @@
 
 `marking.json` is its memory: `{"version": 1, "marks": {id: [name, score]}, "roster": …}`, with the
 last run's marks and all that linkstone has written into a roster. Its "work" has a digest of what
-each id handed in, and "decided" has for each decision the digest of the work that it was about.
+each id handed in, and "decided" has for each decision the digest of the work that it was about,
+as "out_of" has the points that a score was out of.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import json
 import os
 import reprlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,7 @@ class MarksFolder:
         self.roster_memory: dict[str, Any] | None = None
         self._work: dict[str, str] = {}
         self._decided: dict[str, str] = {}
+        self._out_of: dict[str, float] = {}
         if (path / _MEMORY).exists():
             self._remember(path / _MEMORY)
         else:  # A folder from before it had a memory.
@@ -65,6 +67,7 @@ class MarksFolder:
                 self.earlier = {Path(id).name: (str(n), float(score)) for id, (n, score) in marks}
                 self.roster_memory = dict(memory["roster"])
                 self._work, self._decided = (dict(memory.get(k, {})) for k in ("work", "decided"))
+                self._out_of = {key: float(n) for key, n in memory.get("out_of", {}).items()}
                 return
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise InputError(f"{file} is damaged: delete it, and mark again") from None
@@ -80,11 +83,15 @@ class MarksFolder:
         """Remember a student who has decisions but no work, for a run without the roster."""
         self._work.setdefault(id, "")
 
+    def points_when(self, decision: Decision, points: Mapping[str, float]) -> float:
+        """Return what a decision's part was worth when a run first took the decision in."""
+        return self._out_of.setdefault(_key(decision), points[decision.part])
+
     def outdated_decisions(self, paper: Paper) -> list[Decision]:
         """Return the scores and changes that were decided before the work last changed."""
         now = paper.student.submission.handed_in
         seen = self._work.get(paper.id, now)  # A new decision is about what the last run showed.
-        on_marks = (each for each in paper.decisions if each.score is not None or each.change)
+        on_marks = (each for each in paper.decisions if each.is_on_marks)
         return [each for each in on_marks if self._decided.setdefault(_key(each), seen) != now]
 
     def begin(self) -> None:
@@ -118,7 +125,7 @@ class MarksFolder:
         marks = {paper.id: [paper.name, paper.score] for paper in papers}
         memory = {"version": VERSION, "marks": marks, "roster": self.roster_memory or {}}
         work = self._work | {paper.id: paper.student.submission.handed_in for paper in papers}
-        memory |= {"work": work, "decided": self._decided}
+        memory |= {"work": work, "decided": self._decided, "out_of": self._out_of}
         write_file(self.path / _MEMORY, json.dumps(memory) + "\n")
         shutil.rmtree(self._drafts)
 

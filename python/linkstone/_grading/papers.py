@@ -31,6 +31,9 @@ class Paper:
     outdated: list[Decision] = field(default_factory=list)  # Those that were about earlier work.
     adjustments: list[str] = field(default_factory=list)  # The decisions and penalty, as told.
     undecided: dict[str, str] = field(default_factory=dict)  # By part, why its mark has to wait.
+    troubles: dict[str, str] = field(default_factory=dict)  # By part, why it has 0 unjudged.
+    passed_over: list[str] = field(default_factory=list)  # Unscored parts, under a given total.
+    penalty: float = 0.0  # The per cent that it lost for being late.
     score: float = 0.0
     margin: float = 0.0
     part_scores: list[float | None] = field(default_factory=list)  # `None` if nobody gave one.
@@ -72,9 +75,13 @@ class Paper:
         )
         grade = adjusting.decided_total(earned, penalty, self.decisions)
         self.adjustments = adjusting.sentences(self.decisions, penalty, earned.score)
+        named = {s.name: j for s, j in zip(exam.sections, judgements, strict=True)}
+        undecided = {name: each.undecided for name, each in named.items() if each.undecided}
         if not adjusting.settles_all(self.decisions):
-            named = zip(exam.sections, judgements, strict=True)
-            self.undecided = {s.name: j.undecided for s, j in named if j.undecided}
+            self.undecided, self.penalty = undecided, penalty
+            self.troubles = {name: each.trouble for name, each in named.items() if each.trouble}
+        elif not self.is_excused:
+            self.passed_over = list(undecided)
         self._note_troubles(exam, results)
         self.score, self.margin, self.used = grade.score, grade.margin or 0.0, grade.used
         self.part_scores = [None if part.undecided else part.score for part in grade.parts]

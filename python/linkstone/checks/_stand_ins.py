@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import inspect
+import os
 import re
 from collections.abc import Callable, Iterator
 from types import FunctionType, ModuleType
@@ -69,15 +70,24 @@ def _parameters(check: str) -> tuple[str, ...]:
 
 
 def _functions(module: ModuleType) -> Iterator[tuple[str, FunctionType]]:
-    """Yield the module's own functions, and the methods of its own classes."""
-    for name, value in list(vars(module).items()):
-        members = {name: value}
-        if isinstance(value, type):
-            members = {f"{name}.{key}": member for key, member in vars(value).items()}
-        for label, member in members.items():
-            function = inspect.unwrap(member) if callable(member) else member
-            if isinstance(function, FunctionType) and function.__module__ == module.__name__:
-                yield label, function
+    """Yield the student's own functions that it has, and those of its classes and modules."""
+    home = os.path.dirname(module.__file__ or "") + os.sep
+
+    def members(prefix: str, holder: Any) -> Iterator[tuple[str, Any]]:
+        for name, value in list(vars(holder).items()):
+            yield prefix + name, value
+            is_own = type(value) is ModuleType and str(vars(value).get("__file__")).startswith(home)
+            if isinstance(holder, ModuleType) and (
+                isinstance(value, type) or (is_own and not prefix)
+            ):
+                yield from members(f"{prefix}{name}.", value)
+
+    for label, member in members("", module):
+        function = inspect.unwrap(member) if callable(member) else member
+        if isinstance(function, FunctionType) and (
+            function.__module__ == module.__name__ or function.__code__.co_filename.startswith(home)
+        ):
+            yield label, function
 
 
 def _is_unwritten(function: Callable[..., Any]) -> bool:

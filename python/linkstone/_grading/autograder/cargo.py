@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ..._arena.adapters import Adapter
+from ..._arena.testing import MAIN_MODULE
 from ..._errors import InputError
 from ..._submissions.files import ARCHIVES, FileStore, is_code, suffix
 from ..._submissions.main_file import ALWAYS_INSTALLED
@@ -45,7 +46,7 @@ class Cargo:
         code = [name for name in self.files if is_code(name) and name.startswith("files/")]
         own = {part.partition(".")[0] for name in code for part in name.split("/")}
         imported = {module for n in code for module in outline_of(self.files[n], n).imports}
-        self.imports = imported - own - ALWAYS_INSTALLED
+        self.imports = imported - own - ALWAYS_INSTALLED - {MAIN_MODULE}
 
     def names(self) -> list[str]:
         """Return the files and folders as the teacher knows them."""

@@ -54,6 +54,7 @@ class Judgement:
     exhibits: tuple[Exhibit, ...] = ()
     variance: float = 0.0  # Of the share, over seeds.
     undecided: str = ""  # Why the teacher has to give the score, in words that follow "because".
+    trouble: str = ""  # Why nothing could be judged, so that it scores 0, in such words too.
 
     @property
     def text(self) -> str:
@@ -100,6 +101,7 @@ class CodeSection(Section):
     """A part that is about a submission's code, in one job, and needs no working bot."""
 
     needs_bot = False
+    subject: ClassVar[str] = "it"  # What a student is told has failed.
 
     def __len__(self) -> int:
         return 1
@@ -111,6 +113,19 @@ class CodeSection(Section):
     @abc.abstractmethod
     def program_for(self, program: Program, submission: Submission | None) -> Program | str:
         """Return what its job runs, once the notebooks have, or else why nothing can run."""
+
+    def unjudged(
+        self, candidate: Candidate, outcome: Outcome | None, opening: str
+    ) -> Judgement | None:
+        """Return the judgement of a job that did not run to its end, which follows `opening`."""
+        if isinstance(reason := candidate.checked.get(self.name), str):
+            return Judgement(0, f"{opening}: {reason}.", trouble=reason)
+        if outcome is None:
+            return Judgement(0, "")
+        if forfeit := outcome.get("forfeit"):
+            text = f"{opening}: {self.subject} {forfeit['message']}\n{details_of(outcome)}".rstrip()
+            return Judgement(0, text, trouble=f"the code {forfeit['message']}")
+        return None
 
 
 def with_rules(arena: Arena, seed: int, seconds: float | None) -> Arena:

@@ -12,7 +12,7 @@ from ..._arena.notebook_runs import Wanted
 from ..._errors import InputError
 from ..._submissions.submission import Submission
 from ..checked_files import Misplaced, file_to_check, program_to_check
-from .base import Candidate, CodeSection, Exhibit, Judgement, Outcomes, details_of
+from .base import Candidate, CodeSection, Exhibit, Judgement, Outcomes
 
 CHECK_SECONDS = 120.0
 
@@ -58,13 +58,11 @@ class SearchCheck(CodeSection):
         [outcome], program = outcomes, candidate.checked.get(self.name)
         if isinstance(program, Misplaced):
             return self._undecided(str(program))
-        if isinstance(program, str):
-            return Judgement(0, f"Your {self.probe.function} cannot be checked: {program}.")
-        if outcome is None:
-            return Judgement(0, "")
-        if forfeit := outcome.get("forfeit"):
-            opening = f"Your {self.probe.function} cannot be checked: it {forfeit['message']}"
-            return Judgement(0, f"{opening}\n{details_of(outcome)}".rstrip())
+        if unjudged := self.unjudged(
+            candidate, outcome, f"Your {self.probe.function} cannot be checked"
+        ):
+            return unjudged
+        assert outcome
         verdict = outcome["verdict"]
         score, text = verdict["score"], verdict["text"]
         if verdict["doubt"]:

@@ -16,7 +16,7 @@ from ..._submissions.files import PYTHON, is_code, suffix
 from ..._submissions.modules import read_source
 from ..._submissions.submission import Submission, digest_of, read_submission
 from ..._system.extras import needing_extra
-from .base import Candidate, CodeSection, Exhibit, Judgement, Outcomes, details_of
+from .base import Candidate, CodeSection, Exhibit, Judgement, Outcomes
 
 TEST_SECONDS = 10.0
 
@@ -51,7 +51,7 @@ class TeachersTests(CodeSection):
 
     tests: Program
 
-    noun = "tests"
+    noun, subject = "tests", "your code"
 
     def wanted_of(self, submission: Submission) -> Wanted:
         return dict.fromkeys(submission.notebooks)
@@ -68,14 +68,10 @@ class TeachersTests(CodeSection):
         )
 
     def judge(self, candidate: Candidate, outcomes: Outcomes) -> Judgement:
-        [outcome], program = outcomes, candidate.checked.get(self.name)
-        if isinstance(program, str):
-            return Judgement(0, f"The tests cannot run: {program}.")
-        if outcome is None:
-            return Judgement(0, "")
-        if forfeit := outcome.get("forfeit"):
-            opening = f"The tests cannot run: your code {forfeit['message']}"
-            return Judgement(0, f"{opening}\n{details_of(outcome)}".rstrip())
+        [outcome] = outcomes
+        if unjudged := self.unjudged(candidate, outcome, "The tests cannot run"):
+            return unjudged
+        assert outcome
         if not (tests := outcome["tests"]):
             undecided = f"{self.tests.source} has no test for this submission"
             return Judgement(0, "No test was found.", undecided=undecided)
