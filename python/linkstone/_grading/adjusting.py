@@ -16,6 +16,11 @@ def is_late(by_download: bool | None, decisions: Sequence[Decision]) -> bool | N
     return LATE in statuses if statuses & {LATE, ON_TIME} else by_download
 
 
+def is_excused(decisions: Sequence[Decision]) -> bool:
+    """Tell whether the teacher has let a student off the assignment."""
+    return any(decision.status == EXCUSED for decision in decisions)
+
+
 def decided_parts(
     sections: Sequence[Section], judgements: Sequence[Judgement], decisions: Sequence[Decision]
 ) -> list[Judgement]:
@@ -34,7 +39,7 @@ def decided_parts(
 
 def decided_total(grade: Grade, penalty: float, decisions: Sequence[Decision]) -> Grade:
     """Take `penalty` per cent off a grade, and then apply the decisions on the total."""
-    own, kept = [decision for decision in decisions if not decision.part], 1 - penalty / 100
+    own, kept = _on_total(decisions), 1 - penalty / 100
     margin = 0.0 if _has_score(own) else round((grade.margin or 0.0) * kept, 2)
     score = round(_decided(grade.score * kept, own), 2)
     return dataclasses.replace(grade, score=score, margin=margin)
@@ -42,14 +47,12 @@ def decided_total(grade: Grade, penalty: float, decisions: Sequence[Decision]) -
 
 def settles_all(decisions: Sequence[Decision]) -> bool:
     """Tell whether the mark stands whatever its parts come to."""
-    own = [decision for decision in decisions if not decision.part]
-    return _has_score(own) or any(decision.status == EXCUSED for decision in own)
+    return _has_score(_on_total(decisions)) or is_excused(decisions)
 
 
 def score_without_work(decisions: Sequence[Decision]) -> float | None:
     """Return the mark of a student who handed nothing in, or `None` if they are excused."""
-    own = [decision for decision in decisions if not decision.part]
-    return None if any(each.status == EXCUSED for each in own) else _decided(0.0, own)
+    return None if is_excused(decisions) else _decided(0.0, _on_total(decisions))
 
 
 def sentences(decisions: Sequence[Decision], penalty: float, before: float) -> list[str]:
@@ -58,15 +61,15 @@ def sentences(decisions: Sequence[Decision], penalty: float, before: float) -> l
         f"Late work loses {penalty:g}% of its mark, which is {before * penalty / 100:.4g} points."
     )
     on_parts = [_told(decision) for decision in decisions if decision.part]
-    on_total = sorted((d for d in decisions if not d.part), key=lambda d: d.score is None)
+    on_total = sorted(_on_total(decisions), key=lambda d: d.score is None)
     return [*on_parts, *[late] * bool(penalty), *map(_told, on_total)]
 
 
 def _told(decision: Decision) -> str:
     what, deeds = decision.part or "your mark", []
     if decision.status:
-        is_excused = decision.status == EXCUSED
-        deeds.append("excused you" if is_excused else f"counts your work as {decision.status}")
+        excuses = decision.status == EXCUSED
+        deeds.append("excused you" if excuses else f"counts your work as {decision.status}")
     if decision.score is not None:
         deeds.append(f"set {what} to {decision.score:g}")
     if decision.change:
@@ -76,6 +79,10 @@ def _told(decision: Decision) -> str:
         )
     deed = " and ".join(deeds) or f"notes on {what}"
     return f"Your teacher {deed}: {decision.reason}" if decision.reason else f"Your teacher {deed}."
+
+
+def _on_total(decisions: Sequence[Decision]) -> list[Decision]:
+    return [decision for decision in decisions if not decision.part]
 
 
 def _has_score(decisions: Sequence[Decision]) -> bool:

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 
 from .._classroom.returning import Address
+from .._system.terminal import counted
 from .marks_folder import FEEDBACK_ZIP, MarksFolder, page_name
 from .papers import Paper
 
@@ -48,5 +49,5 @@ def draft_feedback_zip(
     with zipfile.ZipFile(folder.drafted(FEEDBACK_ZIP), "w", zipfile.ZIP_DEFLATED) as archive:
         for file, page in files.items():
             archive.writestr(file, _HINT * (layout == "canvas") + page.read_bytes())
-    count = f"{len(files):,} page{'s' * (len(files) != 1)}"
+    count = counted(len(files), "page")
     return [f"{FEEDBACK_ZIP} has {count}. {_HOW_TO_UPLOAD[layout]}"]

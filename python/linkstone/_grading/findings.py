@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from .._arena.sandbox.policy import ADVICE, REFUSAL
 from .._bots.faults import CAUSES
+from .._system.terminal import counted
 from .board_keepers import board_keepers_advice
 from .decisions import FILE_NAME as DECISIONS
 from .exam import Exam
@@ -89,22 +90,18 @@ def _topics(lines: _Lines) -> list[Topic]:
     return [topic for topic in topics if topic.findings]
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _headline(exam: Exam, papers: Sequence[Paper]) -> str:
-    sentences = [f"Marked {_counted(len(papers), 'submission')}."]
+    sentences = [f"Marked {counted(len(papers), 'submission')}."]
     if scores := [paper.score for paper in papers if not paper.is_excused]:
         sentences.append(
             f"Out of {exam.points:g} points, the lowest has {min(scores):g}, the median is "
             f"{round(statistics.median(scores), 2):g}, and the highest has {max(scores):g}."
         )
     if excused := len(papers) - len(scores):
-        sentences.append(f"That leaves out {_counted(excused, 'excused student')}.")
+        sentences.append(f"That leaves out {counted(excused, 'excused student')}.")
     if waiting := sum(bool(paper.undecided) for paper in papers):
         sentences.append(
-            f"{_counted(waiting, 'mark')} {'are' if waiting > 1 else 'is'} provisional."
+            f"{counted(waiting, 'mark')} {'are' if waiting > 1 else 'is'} provisional."
         )
     return " ".join(sentences)
 
@@ -172,7 +169,7 @@ def _faults(
 def _forfeits(papers: Sequence[Paper]) -> Iterator[Finding]:
     counts = Counter(kind for paper in papers for kind, _ in paper.forfeits.elements())
     for kind, group in _grouped(papers, lambda paper: {each for each, _ in paper.forfeits}):
-        cause, forfeits = CAUSES.get(kind, kind), _counted(counts[kind], "forfeit")
+        cause, forfeits = CAUSES.get(kind, kind), counted(counts[kind], "forfeit")
         yield Finding(f"{cause[:1].upper()}{cause[1:]}, {forfeits}: ", group)
 
 

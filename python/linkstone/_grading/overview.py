@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from .._display import pages
 from .._formats.gradebook import as_cell
+from .._system.terminal import counted
 from .decisions import FILE_NAME as DECISIONS
 from .decisions import HEADINGS
 from .findings import Finding, Findings
@@ -46,11 +47,11 @@ def spread_of(name: str, points: float, scores: Iterable[float | None]) -> Sprea
 def overview(marked: MarkedClass, findings: Findings) -> str:
     """Return the page, which needs no other file."""
     exam, papers = marked.exam, marked.papers
-    counted = [paper for paper in papers if not paper.is_excused]
+    sitting = [paper for paper in papers if not paper.is_excused]
     parts = []
     for number, section in enumerate(exam.sections):
         # A part with no score is not awaited where the teacher has given the total.
-        own = (p for p in counted if p.part_scores[number] is not None or p.undecided)
+        own = (p for p in sitting if p.part_scores[number] is not None or p.undecided)
         scores = [paper.part_scores[number] for paper in own]
         parts.append(spread_of(section.name, round(section.points, 2), scores))
     by_hand = {section.name for section in exam.sections if isinstance(section, Manual)}
@@ -60,7 +61,7 @@ def overview(marked: MarkedClass, findings: Findings) -> str:
         "_grading/overview.html",
         title=marked.download.source.name or str(marked.download.source),
         findings=findings,
-        total=spread_of(name, exam.points, [paper.score for paper in counted]),
+        total=spread_of(name, exam.points, [paper.score for paper in sitting]),
         parts=parts,
         papers=papers,
         link=lambda paper: quote(page_name(paper)),
@@ -87,7 +88,7 @@ def _remarks(paper: Paper, by_hand: set[str]) -> list[str]:
     facts = {
         "waiting": paper.undecided,
         "cannot load": paper.problem,
-        f"{forfeits:,} forfeit{'s' * (forfeits != 1)}": forfeits,
+        counted(forfeits, "forfeit"): forfeits,
         "see roster": paper.roster_note,
         "copy": paper.copies,
         "late": paper.late,

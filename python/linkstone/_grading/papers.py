@@ -10,7 +10,7 @@ from .._classroom.copies import find_copies, shape_of
 from .._classroom.download import Class, Student
 from .._classroom.roster import Roster
 from . import adjusting
-from .decisions import EXCUSED, Decision
+from .decisions import Decision
 from .exam import Exam, Results, Script
 from .marks import Grade
 from .sections.base import Judgement
@@ -55,7 +55,7 @@ class Paper:
     @property
     def is_excused(self) -> bool:
         """Whether the teacher has let the student off the assignment."""
-        return any(decision.status == EXCUSED for decision in self.decisions)
+        return adjusting.is_excused(self.decisions)
 
     @property
     def main_cause(self) -> str:

@@ -80,7 +80,11 @@ def items_in(folder: Path, private: Collection[Path] = (), *, links: bool = Fals
     """Return what a folder holds, but for clutter and what is `private`, such as the results."""
     closed = _identities(private)
     paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
-    return [item_at(p, private, links=links) for p in paths if closed.isdisjoint(_identities([p]))]
+    return [item_at(path, private, links=links) for path in paths if not _is_among(path, closed)]
+
+
+def _is_among(path: Path, identities: set[tuple[int, int] | str]) -> bool:
+    return bool(identities) and not identities.isdisjoint(_identities([path]))
 
 
 def _identities(paths: Iterable[Path]) -> set[tuple[int, int] | str]:
@@ -207,7 +211,7 @@ def _members_at(path: Path, private: Collection[Path], links: bool) -> Iterator[
     closed = _identities(private)
     while waiting:
         path, parts = waiting.pop()
-        if closed and not closed.isdisjoint(_identities([path])):
+        if _is_among(path, closed):
             continue
         try:
             if path.is_file():

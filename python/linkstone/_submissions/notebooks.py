@@ -17,6 +17,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from .._bots.faults import BotError
+from .._system.terminal import counted
 from .archives import inside, item_at, safe_name
 from .files import FileStore, SubmissionError, check_size, write_files
 from .modules import CHOSEN_BY_NOTEBOOK
@@ -154,7 +155,7 @@ class _Supervisor:
             else:
                 self._ran[number] = time.monotonic() - began
         if undefined:
-            count = f"{undefined:,} later statement{'s' * (undefined > 1)}"
+            count = counted(undefined, "later statement")
             self._notes.append(f"In {run.notebook}, {count} then failed on an undefined name.")
         return True
 

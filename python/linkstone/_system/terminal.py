@@ -36,6 +36,11 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 page" and "1,200 pages"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot drive the terminal."""
     return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)

@@ -52,7 +52,6 @@ class Trial:
     results: dict[str, Any]
     seconds: float
     megabytes: int  # The most that all its processes held at once.
-    printed: list[str]
 
 
 def try_autograder(
@@ -109,7 +108,7 @@ def _run(command: list[str], home: Path, variables: dict[str, str]) -> Trial:
         text = "\n".join(f"  {line}" for line in printed[-_LINES_SHOWN:])
         raise TrialError(text.replace(f"{home}{os.sep}", "/autograder/"))
     results = json.loads((home / "results" / "results.json").read_bytes())
-    return Trial(results, time.monotonic() - began, most >> 20, printed)
+    return Trial(results, time.monotonic() - began, most >> 20)
 
 
 def _memory_of(top: psutil.Process) -> int:
