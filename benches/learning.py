@@ -1,17 +1,16 @@
 """The CPU time in which the course's network learns to agree with the solver, Gumbel against PUCT.
 
-    python benches/learning.py [--accuracy 0.68] [--seeds 9] [--trial-seeds 3] [--most-seconds 12]
+    python benches/learning.py [--accuracy 0.68] [--seeds 15] [--trial-seeds 3] [--most-seconds 12]
 
 The network, the training loop and the exam are the cells of notebook 9 that are tagged "benchmark".
 A run has one core, and ends with the first round after which the network alone has the accuracy on
 2,000 positions. Its time is that of self-play and training, without compiling and marking. A run
 that needs more than `--most-seconds` counts as endless, so times are summed up by their median.
 
-Each search is compared at its best. Trials on seeds and an exam of their own choose its number of
-simulations, and for how many plies it draws its moves by their visits. All else is the
-notebook's, or the default of `SelfPlay`. The two winners then take turns on fresh seeds, and the
-ratio's 95% interval comes from resampling those seeds. `--trial-seeds 0` skips the trials, and
-takes the settings that won them last.
+The searches are compared with the notebook's settings, and then each at its best. For that, trials
+on seeds and an exam of their own choose its number of simulations, and for how many plies it draws
+its moves. The two take turns on fresh seeds, and the ratio's 95% interval comes from resampling
+those seeds. `--trial-seeds 0` skips the trials, and takes the settings that won them last.
 """
 
 from __future__ import annotations
@@ -45,6 +44,7 @@ class Settings(NamedTuple):
 
 GUMBEL = [Settings("gumbel", count, plies) for count in (4, 8, 16) for plies in (4, 10)]
 PUCT = [Settings("puct", count, plies) for count in (6, 8, 16) for plies in (10, 42)]
+AS_IN_THE_NOTEBOOK = Settings("gumbel", 8), Settings("puct", 8)
 LAST_WINNERS = Settings("gumbel", 8, 4), Settings("puct", 8, 42)
 
 Timer = Callable[[Settings, int], float]  # It takes a seed, and returns seconds.
@@ -105,16 +105,17 @@ def rows(given: argparse.Namespace, names: dict[str, Any]) -> Iterator[list[obje
 
     final = timer(names, FIRST_FINAL_SEED, given.accuracy, given.most_seconds)
     seeds = range(FIRST_FINAL_SEED, FIRST_FINAL_SEED + given.seeds)
-    pairs = [(final(gumbel, seed), final(puct, seed)) for seed in seeds]
-    for settings, column in zip((gumbel, puct), zip(*pairs, strict=True), strict=True):
-        yield ["final", *row(settings, column)]
-    yield ["final", *ratio_row(pairs)]
+    for part, rivals in {"notebook": AS_IN_THE_NOTEBOOK, "best": (gumbel, puct)}.items():
+        pairs = [(final(rivals[0], seed), final(rivals[1], seed)) for seed in seeds]
+        for settings, column in zip(rivals, zip(*pairs, strict=True), strict=True):
+            yield [part, *row(settings, column)]
+        yield [part, *ratio_row(pairs)]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--accuracy", type=float, default=0.68)
-    parser.add_argument("--seeds", type=int, default=9)
+    parser.add_argument("--seeds", type=int, default=15)
     parser.add_argument("--trial-seeds", type=int, default=3)
     parser.add_argument("--most-seconds", type=float, default=12)
     arguments = parser.parse_args()

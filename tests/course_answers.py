@@ -481,12 +481,14 @@ SLIPS = {
     "encode": [
         ("swaps the planes", "== state.to_move", "== 1", "3 - state.to_move", "2"),
         ("upside down", "[::-1]", ""),
+        ("left and right", "[::-1]", "[::-1, ::-1]"),
         ("has the shape (2, 6, 7)", "axis=2", "axis=0"),
         ("has 1 at [0, 0, 1], where 0 belongs", "== 3 - state.to_move", "!= state.to_move"),
         ("differ in length", "np.stack(", "(", "], axis=2", ", []]"),
     ],
     "outcomes": [
         ("went on to draw", "winner is None", "False"),
+        ("gives 0 for states[0]", "winner is None", "len(states) == 43"),
         ("went on to", "state.to_move == winner", "winner == 1"),
         ("went on to lose", "else -1", "else 0"),
         ("one for each state but the last", "in states[:-1]", "in states"),

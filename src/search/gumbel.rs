@@ -4,12 +4,15 @@
 //! find. It knows no tree: `SelfPlay` and the trainer each ask it which move to simulate next.
 
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rand_distr::Exp1;
 
 use crate::games::{Move, Rng};
 
 /// The moves that were not drawn are the less likely ones, so they count as a little below the mean.
 const UNVISITED_PENALTY: f32 = 0.08;
+/// How much values count in [`draw_plausible`]. A win beside an even game is 240 times as likely.
+const DRAWING_SCALE: f32 = 3.0;
 
 /// Shares out the simulations of one search among the root's moves.
 #[derive(Debug, Clone, Default)]
@@ -108,6 +111,16 @@ pub fn mean_value(policy: &[f32], visited: &[(usize, f32)]) -> f32 {
     let (sum, total) = weighted
         .fold((0.0, 0.0), |(sum, total), (weight, value)| (sum + weight * value, total + weight));
     sum / total
+}
+
+/// Draws one of the `simulated` moves, each given with its visits and its value. Halving visits even
+/// moves that it has found to be bad, so those count for less. The priors have no further say, which
+/// keeps games varied once a network has grown sure of itself.
+pub fn draw_plausible(simulated: &[(Move, u32, f32)], rng: &mut Rng) -> Move {
+    let weight = |&(_, visits, value): &(Move, u32, f32)| {
+        visits as f32 * (DRAWING_SCALE * stretched(value)).exp()
+    };
+    simulated.choose_weighted(rng, weight).expect("a move was simulated").0
 }
 
 /// Differences near a sure result are stretched, so that a player who is far ahead or behind still

@@ -325,6 +325,16 @@ class TestGumbel:
         assert len(examples.values) == 20
         assert examples.policies[:, 0].min() > 0.9
 
+    def test_the_first_moves_vary_but_a_win_that_is_found_is_played(self):
+        def play(start):
+            sure = constant([1e-6, 1e-6, 1e-6, 1, 1e-6, 1e-6, 1e-6])
+            return SelfPlay(start, sure, 200, 32, search="gumbel", symmetries=False, seed=0).play()
+
+        seen = play(Connect4()).observations
+        assert len(np.unique(seen[seen.sum(axis=(1, 2, 3)) == 1], axis=0)) == 7
+        seen, _, values = play(Connect4().after_moves("2 1 2 1 2 1"))
+        assert len(values) < 1.1 * (seen.sum(axis=(1, 2, 3)) == 6).sum()
+
 
 @pytest.mark.parametrize("search", ["puct", "gumbel"])
 class TestLongRuns:
@@ -380,6 +390,16 @@ class TestLongRuns:
             assert_same_examples(stored.play(), whole.play())
         assert stored.games_played == whole.games_played
         assert stored.simulations_run == whole.simulations_run
+
+
+def test_a_loaded_run_shows_its_settings():
+    games = pickle.loads(pickle.dumps(SelfPlay(Connect4(), ignorant, 3, 5, search="gumbel")))
+    assert all(part in repr(games) for part in ("size=3", "simulations=5", "search='gumbel'"))
+
+
+def test_results_in_the_wrong_order_are_named():
+    with pytest.raises(ValueError, match=r"not \(values, priors\)"):
+        SelfPlay(Connect4(), lambda observations: ignorant(observations)[::-1], 3).play()
 
 
 class Oriented:

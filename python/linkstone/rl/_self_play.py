@@ -47,7 +47,8 @@ class SelfPlay(Versioned):
 
     `search="gumbel"` learns from fewer simulations. It draws `sqrt(2 * simulations)` moves from
     the root's priors, of which the share `noise` is spread evenly. It halves them again and again
-    by their values, and the last one left is the best. Below the root it searches by PUCT.
+    by their values, and the last one left is the best. For `sampled_plies` plies it may play any
+    of them that looks about as good. Below the root it searches by PUCT.
 
     From a `size` of 512, twice as many games are under way, and up to `threads` threads search one
     half while the network judges the other. By default there is one for each core. The network is
@@ -155,6 +156,10 @@ class SelfPlay(Versioned):
         SelfPlay.__init__(self, start, network, **settings)
         self._games.restore(games)
         vars(self).update(added, _games_played=games_played)
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value!r}" for name, value in self._settings.items())
+        return f"<SelfPlay from {self._start!r} with {settings}>"
 
     def __iter__(self) -> SelfPlay:
         return self

@@ -37,7 +37,7 @@ pub struct SelfPlaySettings {
     /// The share of each root's priors, from 0 to 1, that gives way to Dirichlet noise. Gumbel search
     /// has noise of its own, so there the share is spread evenly, and only to draw the moves to try.
     pub noise: f32,
-    /// For this many plies a move is drawn in proportion to its visits; then the best is played.
+    /// For this many plies a move is drawn from those that were simulated; then the best is played.
     pub sampled_plies: usize,
 }
 
@@ -149,7 +149,11 @@ impl Game {
             RootSearch::Gumbel => best_by_halving(&mut self.search, setup.settings, policy),
         };
         let is_sampled = moves.len() < setup.settings.sampled_plies;
-        let mv = if is_sampled { draw_by_visits(&self.search.tree, rng) } else { best };
+        let mv = match setup.settings.root {
+            _ if !is_sampled => best,
+            RootSearch::Puct => draw_by_visits(&self.search.tree, rng),
+            RootSearch::Gumbel => draw_plausible(&self.search.tree, rng),
+        };
         moves.push(mv);
         self.seed = rng.next_u64();
         if self.search.play(mv).is_some() {
@@ -220,6 +224,12 @@ fn best_by_halving(search: &mut Puct, settings: SelfPlaySettings, policy: &mut [
     let visited: Vec<_> = tree.root_moves().map(|edge| (edge.mv.into(), edge.mean)).collect();
     gumbel::improve_policy(policy, &visited, settings.value_scale());
     search.halving.as_mut().expect("the root was explored").winner(|mv| tree.root_value(mv))
+}
+
+fn draw_plausible(tree: &PuctTree, rng: &mut Rng) -> Move {
+    let simulated: Vec<_> =
+        tree.root_moves().map(|edge| (edge.mv, edge.visits, edge.mean)).collect();
+    gumbel::draw_plausible(&simulated, rng)
 }
 
 fn draw_by_visits(tree: &PuctTree, rng: &mut Rng) -> Move {

@@ -44,6 +44,8 @@ pub struct SelfPlay {
     groups: Vec<Vec<Mutex<Share>>>,
     /// The games that nobody has taken yet.
     pub finished: Vec<Played>,
+    /// Those that were taken last, and are yet to be freed.
+    taken: Vec<Played>,
     /// The simulations run so far. Evaluating a root is not one.
     pub simulations: u64,
 }
@@ -111,7 +113,7 @@ impl SelfPlay {
         };
         let group = |_| (0..size).step_by(GAMES_PER_SHARE).map(&mut share).collect();
         let groups = (0..groups).map(group).collect::<Result<_>>()?;
-        Ok(Self { setup, groups, finished: Vec::new(), simulations: 0 })
+        Ok(Self { setup, groups, finished: Vec::new(), taken: Vec::new(), simulations: 0 })
     }
 
     /// The sizes of one game's arrays.
@@ -129,7 +131,8 @@ impl SelfPlay {
         budget: &mut Budget,
         mut network: impl FnMut(&Call) -> Result<(), E>,
     ) -> Result<(), E> {
-        let Self { setup, groups, finished, simulations } = self;
+        self.taken.clear();
+        let Self { setup, groups, finished, simulations, .. } = self;
         let (setup, shares) = (&*setup, groups.len() * groups[0].len());
         let threads = if groups.len() > 1 { threads.min(groups[0].len()) } else { 1 };
         // This thread does whatever the helpers leave, so a job may be dropped, or come too late.
@@ -171,13 +174,20 @@ impl SelfPlay {
 
     /// Brings every game to its next leaf, and gathers all results.
     fn settle(&mut self, budget: &mut Budget) -> Result<(), Stop> {
-        let Self { setup, groups, finished, simulations } = self;
+        let Self { setup, groups, finished, simulations, .. } = self;
         groups.iter().try_for_each(|shares| complete(shares, setup, finished, simulations, budget))
     }
 
     /// Writes the positions of the `finished` games, and then their mirror images if there is room.
     pub fn write_examples(&self, examples: Examples) {
         examples.write(&self.setup, &self.finished);
+    }
+
+    /// Gives up the `finished` games, and returns how many they were. The next call of [`Self::play`]
+    /// frees them, since a Ctrl-C during that would lose the examples on their way to the user.
+    pub fn take_finished(&mut self) -> usize {
+        std::mem::swap(&mut self.finished, &mut self.taken);
+        self.taken.len()
     }
 
     /// The games in progress, group by group. With `finished` and `simulations` that is all.

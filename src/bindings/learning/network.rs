@@ -7,7 +7,7 @@ use pyo3::types::{PyList, PyTuple};
 
 use super::arrays::{Output, as_array, in_rows, wrong_shape};
 use crate::bindings::Object;
-use crate::bindings::errors::{InputTypeError, wrong_type};
+use crate::bindings::errors::{InputError, InputTypeError, wrong_type};
 use crate::error::Number;
 use crate::games::planes::Dimensions;
 use crate::search::puct::{Evaluations, PuctSettings};
@@ -39,6 +39,10 @@ pub fn ask(
     }
     let (priors, values) = (as_array(&answer.get_item(0)?)?, as_array(&answer.get_item(1)?)?);
     if priors.shape() != [size, moves] {
+        if values.shape() == [size, moves] {
+            let message = "the network must return (priors, values), not (values, priors)";
+            return Err(InputError::new_err(message));
+        }
         let expected = format!("({size}, {moves}), a row of num_moves for each observation");
         return Err(wrong_shape("the network's priors", &expected, &priors));
     }

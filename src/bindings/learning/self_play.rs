@@ -136,7 +136,7 @@ impl SelfPlayGames {
         py.detach(|| games.write_examples(examples));
         // Ctrl-C must come before the games are given up, or they would be lost.
         py.check_signals()?;
-        let count = std::mem::take(&mut games.finished).len();
+        let count = games.take_finished();
         Ok((count, (observations.finish(), policies.finish(), values.finish())))
     }
 

@@ -13,6 +13,7 @@ from .answer import Answer
 from .positions import drawn_game, open_positions, random_game
 
 _GAMES = 8
+_SEED_OF_A_WIN_ON_THE_LAST_CELL = 1584
 
 
 def _array(answer: Answer, found: Any, shape: tuple[int, ...], wanted: str) -> Any:
@@ -48,6 +49,8 @@ def encode(answer: Answer) -> str:
             answer.fail(f"swaps the planes: plane 0 is for player {state.to_move}, who is to move")
         if (found == right[::-1]).all():
             answer.fail("has the board upside down: the top row comes first")
+        if (found == right[:, ::-1]).all():
+            answer.fail("has left and right exchanged: column 0 comes first")
         row, column, plane = np.argwhere(found != right)[0]
         answer.fail(
             f"has {found[row, column, plane]:g} at [{row}, {column}, {plane}], where "
@@ -58,7 +61,8 @@ def encode(answer: Answer) -> str:
 
 def outcomes(answer: Answer) -> str:
     """The result of a game for the player to move in each of its positions."""
-    for states in [*(random_game(Connect4(), seed) for seed in range(_GAMES)), drawn_game()]:
+    seeds = *range(_GAMES), _SEED_OF_A_WIN_ON_THE_LAST_CELL
+    for states in [*(random_game(Connect4(), seed) for seed in seeds), drawn_game()]:
         *earlier, final = states
         answer.shown = final
         wanted = f"a list of {len(earlier)} numbers, one for each state but the last"
@@ -81,7 +85,9 @@ def favourite(answer: Answer) -> str:
     rng = np.random.default_rng(0)
     for state in open_positions():
         priors, legal = rng.dirichlet(np.ones(7)), state.legal_moves()
-        best = legal[priors[list(legal)].argmax()]
+        best, full_columns = legal[priors[list(legal)].argmax()], sorted(set(range(7)) - set(legal))
+        priors[full_columns] += 1
+        priors /= priors.sum()
         move = answer.move(answer.ask(state=state, priors=priors.copy()))
         if move != best:
             answer.fail(
@@ -89,7 +95,7 @@ def favourite(answer: Answer) -> str:
                 f"but {best} has {priors[best]:.3f}",
                 {move: "yours", best: "best"},
             )
-        for full in set(range(7)) - set(legal):
+        for full in full_columns:
             found = answer.ask(state=state, priors=np.eye(7)[full])
             answer.move(found, "when every legal move has a prior of 0")
     return "picks the legal move with the highest prior"
