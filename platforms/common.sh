@@ -17,6 +17,8 @@ rust_version=1.93.1
 
 # The tests must import the wheel, and the build must not take this machine's Python for the target's.
 unset PYTHONPATH PYO3_PYTHON VIRTUAL_ENV UV_COMPILE_BYTECODE
+# The tests start thousands of Pythons, and under emulation each takes seconds to compile anew.
+unset PYTHONDONTWRITEBYTECODE
 export CARGO_TARGET_DIR=$tools/build PATH=$tools/venv/bin:$toolchain/bin:$PATH
 
 fail() {

@@ -37,17 +37,6 @@ def shared_data():
     return folder
 
 
-@pytest.fixture(autouse=sys.platform == "win32")
-def _mark_classes_without_a_sandbox(monkeypatch):
-    """Windows has none, and what the tests of classes are about does not depend on it."""
-    from linkstone._arena.confinement import Confinement
-
-    prove = Confinement.prove
-    monkeypatch.setattr(
-        Confinement, "prove", lambda *arguments, is_required: prove(*arguments, is_required=False)
-    )
-
-
 @pytest.fixture
 def in_an_empty_folder(tmp_path, monkeypatch):
     """Run as from a plain shell in `tmp_path`, and forget the folders of the bot files after."""

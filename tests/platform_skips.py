@@ -5,6 +5,7 @@ Pyodide when its own code starts a thread or a process, or linkstone says that i
 A thread or process that linkstone tries to start there without saying so is a failure.
 """
 
+import os
 import sys
 import traceback
 
@@ -12,6 +13,10 @@ import pytest
 
 IN_PYODIDE = sys.platform == "emscripten"
 IS_POSIX = sys.platform not in ("win32", "emscripten")
+# `platforms/arm` says so. qemu passes on no system call that would confine a process or its memory.
+UNDER_QEMU = "TESTS_UNDER_QEMU" in os.environ
+HAS_SANDBOX = IS_POSIX and not UNDER_QEMU
+REFUSES_MEMORY = sys.platform == "linux" and not UNDER_QEMU  # Elsewhere it is measured.
 _NO_PROCESSES = "Pyodide has no processes"  # linkstone's error begins so too.
 
 # For each marker: whether this platform has what it asks for, and the reason if not.
@@ -19,6 +24,7 @@ MARKERS = {
     "needs_processes": (not IN_PYODIDE, _NO_PROCESSES),
     "needs_threads": (not IN_PYODIDE, "Pyodide has no threads"),
     "overflows_c": (not IN_PYODIDE, "a stack overflow in Python's own C code ends Pyodide"),
+    "needs_sandbox": (HAS_SANDBOX, "needs the sandbox"),
     "posix_only": (IS_POSIX, "needs POSIX"),
     "linux_only": (sys.platform == "linux", "needs Linux"),
 }
@@ -110,3 +116,12 @@ def _skip_commands_that_need_processes():
         return result
 
     CliRunner.invoke = invoke_or_skip
+
+
+@pytest.fixture(autouse=not HAS_SANDBOX, scope="session")
+def _mark_classes_without_a_sandbox():
+    """What the tests of classes are about does not depend on one."""
+    from linkstone._arena.confinement import Confinement
+
+    prove = Confinement.prove
+    Confinement.prove = lambda *arguments, is_required: prove(*arguments, is_required=False)

@@ -93,6 +93,7 @@ def test_nothing_advises_installing_our_name_from_an_index():
     assert [file for file, text in texts.items() if advice.search(text)] == []
 
 
+@pytest.mark.needs_sandbox
 def test_the_teachers_tutorial_ends_in_a_gradebook_and_a_report(tmp_path):
     page = (ROOT / "docs" / "first-assignment.md").read_text(encoding="utf-8")
     rubric = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]

@@ -17,6 +17,7 @@ from linkstone._arena.confinement import Confinement
 from linkstone._arena.jobs import Allowance
 from linkstone._arena.pool import open_runner
 from linkstone._referee.schedule import Fixture
+from platform_skips import HAS_SANDBOX
 
 pytestmark = pytest.mark.needs_processes
 forks = pytest.mark.posix_only("the bot forks")
@@ -48,7 +49,7 @@ class Referee:
             Allowance(seconds, startup, memory_mb, 100),
             0,
             0,
-            confinement=Confinement(sandbox),
+            confinement=Confinement(sandbox and HAS_SANDBOX),
         )
         arena.enter({name: self.folder / f"{name}.py" for name in ("suspect", "rival")})
         fixture = Fixture(("suspect", "rival"), (), 0)

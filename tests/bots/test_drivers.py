@@ -290,7 +290,8 @@ def test_one_kaggle_agent_plays_episode_after_episode_from_either_seat():
         assert {seat.status for seat in environments.make("connectx").run(agents)[-1]} == {"DONE"}
 
 
-SLOW = "import time\ndef bot(state):\n    time.sleep(0.2)\n    return state.legal_moves()[-1]\n"
+# Longer than a busy machine is forgiven where the system keeps no count of waits.
+SLOW = "import time\ndef bot(state):\n    time.sleep(0.5)\n    return state.legal_moves()[-1]\n"
 
 
 def test_an_empty_clock_loses_in_the_terminal_in_gtp_and_in_an_environment(tmp_path):

@@ -24,6 +24,7 @@ from linkstone import (
 )
 from linkstone._bots import sources
 from linkstone._referee import session
+from platform_skips import IS_POSIX
 from python_games import Nim, first, last
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -155,7 +156,7 @@ def test_a_hook_that_hangs_runs_out_of_time(hook, limit):
         "used up its clock of 0.5 s" if "clock" in limit else "took more than 0.5 s for a move"
     )
     assert (forfeit["player"], forfeit["kind"], forfeit["message"]) == (1, "time", message)
-    assert "in <lambda>" in forfeit["traceback"]
+    assert ("in <lambda>" in forfeit["traceback"]) == IS_POSIX  # A signal asks for it.
 
 
 def test_a_fault_after_the_last_move_is_shown_and_changes_no_result():

@@ -26,6 +26,7 @@ def test_a_mistake_in_a_user_s_rules_is_theirs(tmp_path):
     assert "rules.py, line 4: ZeroDivisionError" in command("grade random --start rules.py", 2)
 
 
+@pytest.mark.linux_only("some modules are for it alone")
 def test_every_error_of_ours_is_in_the_tree():
     for module in pkgutil.walk_packages(linkstone.__path__, "linkstone."):
         if not module.name.endswith(("__main__", "stand_in", "entry")):

@@ -25,12 +25,14 @@ from grading_helpers import (
     scores,
 )
 from linkstone import Connect4, Grade, HexState, grade, solved_positions
+from platform_skips import REFUSES_MEMORY
 from python_games import Nim, first
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 GAMES = {"kind": "games", "opponents": "random", "games": 2}
 RESIGNS = "from linkstone import Resign\ndef bot(state):\n    raise Resign"
+OUT_OF_MEMORY = "MemoryError" if REFUSES_MEMORY else "MB of memory"
 
 
 def results():
@@ -54,7 +56,7 @@ def test_each_kind_of_part_gives_its_share(tmp_path):
 
 
 def test_a_slow_bot_loses_the_points_for_speed_alone(tmp_path):
-    write(tmp_path, {"bot.py": "import time\ndef bot(state):\n    time.sleep(0.5)\n    return 0"})
+    write(tmp_path, {"bot.py": "import time\ndef bot(state):\n    time.sleep(5)\n    return 0"})
     speed = {"kind": "speed", "seconds": 0.05, "positions": 1}
     marks = grade(Connect4(), "bot.py", rubric=rubric(speed, TWO_POSITIONS))
     assert scores(marks) == [0, 5]
@@ -90,7 +92,7 @@ def test_positions_at_a_ply_are_the_solved_ones(start, ply):
         ({"bot.py": "def search(:"}, 0, "SyntaxError"),
         ({"bot.py": "search = 3"}, 0, "has no function search in bot.py"),
         ({"bot.py": "import os\ndef search(a, b, c, d): os._exit(3)"}, 0, "exit code 3"),
-        ({"bot.py": "def search(a, b, c, d): bytearray(10**10)"}, 0, "MemoryError"),
+        ({"bot.py": "def search(a, b, c, d): bytearray(10**10)"}, 0, OUT_OF_MEMORY),
     ],
 )
 def test_a_check_needs_no_working_bot(files, score, words, tmp_path):

@@ -107,7 +107,7 @@ def test_workers_play_any_game(start):
 def test_workers_keep_the_clock_pass_on_prints_and_end(capsys):
     def slow(state):
         print(os.getpid())
-        time.sleep(0.05)
+        time.sleep(0.5)  # Longer than a busy machine is forgiven on any system.
         return state.legal_moves()[0]
 
     results = match(Connect4(), [slow, "random"], 2, opening_plies=0, clock=0.04, workers=2)

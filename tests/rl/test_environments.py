@@ -327,6 +327,15 @@ def test_an_id_makes_its_own_environment_again():
                 assert np.array_equal(both.reset(seed=[3, 3])[0], [expected] * 2)
 
 
+@pytest.mark.needs_processes
+def test_an_id_takes_its_opponent_to_a_spawned_worker():
+    env = gym_env(Connect4(), lambda state: 5, player=2)
+    with contextlib.closing(
+        gymnasium.make_vec(env.spec.id, 1, "async", {"context": "spawn"})
+    ) as one:
+        assert np.array_equal(one.reset()[0], [env.reset()[0]])
+
+
 def test_an_id_keeps_no_opponent_alive():
     opponent = functools.partial(rightmost)
     env = gym_env(Connect4(), opponent)

@@ -210,7 +210,8 @@ def test_where_there_is_no_sandbox_a_class_stops_and_one_bot_goes_on(open_python
     alone = machine.run(
         open_python, ["grade", "class/ada.py", "--rubric", "rubric.toml"], open_folder
     )
-    assert "No sandbox, since this Linux has no Landlock" in alone.stderr
+    [line] = (line for line in alone.stderr.splitlines() if "No sandbox" in line)
+    assert line.startswith("No sandbox, since this Linux has no Landlock")
     assert "Score: 10 / 10" in alone.stdout
 
 

@@ -218,17 +218,23 @@ def test_a_loaded_bot_runs_its_file_once_for_any_arguments(capsys):
 
 
 def test_the_digest_follows_code_helpers_and_arguments_alone():
-    write(Path("b"), {"bot.py": "import wits\n" + FUNCTION, "wits.py": "", "out/log": ""})
-    texts = ["b/bot.py", "b/bot.py:note=1", "b/bot.py:note=1.0", "b/bot.py:note={'x','y'}", "b"]
-    digests = [bot_digest(text, [Path("b/out")]) for text in texts]
+    write(Path("bo"), {"bot.py": "import wits\n" + FUNCTION, "wits.py": "", "out/log": ""})
+    texts = [
+        "bo/bot.py",
+        "bo/bot.py:note=1",
+        "bo/bot.py:note=1.0",
+        "bo/bot.py:note={'x','y'}",
+        "bo",
+    ]
+    digests = [bot_digest(text, [Path("bo/out")]) for text in texts]
     assert len(set(digests)) == len(texts)
-    assert bot_digest("b:note=1,column=2") == bot_digest("./b: column=2, note=1")
-    Path("b/out/log").write_text("a game")
+    assert bot_digest("bo:note=1,column=2") == bot_digest("./bo: column=2, note=1")
+    Path("bo/out/log").write_text("a game")
     code = "import pathlib, linkstone._submissions.loader as m\n"
-    code += f"print(*(m.bot_digest(text, [pathlib.Path('b/out')]) for text in {texts}))"
+    code += f"print(*(m.bot_digest(text, [pathlib.Path('bo/out')]) for text in {texts}))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == digests
-    Path("b/wits.py").write_text("X = 1")
-    assert not {bot_digest(text, [Path("b/out")]) for text in texts} & {*digests}
+    Path("bo/wits.py").write_text("X = 1")
+    assert not {bot_digest(text, [Path("bo/out")]) for text in texts} & {*digests}
 
 
 @pytest.mark.parametrize("strict", [False, True])

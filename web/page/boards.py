@@ -99,8 +99,9 @@ class Host:
         self._post("opened", state=state)
 
     def _post(self, kind: str, **content: object) -> None:
-        folder = f"{self._bot_file.parent}/"  # It means nothing to a visitor.
-        self._post_json(json.dumps({"kind": kind, **content}).replace(folder, ""))
+        # The folder of the bot's file means nothing to a visitor.
+        path = json.dumps(str(self._bot_file)).strip('"')
+        self._post_json(json.dumps({"kind": kind, **content}).replace(path, self._bot_file.name))
 
 
 def _in_the_bot(error: BaseException) -> TracebackType | None:

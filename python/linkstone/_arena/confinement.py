@@ -60,7 +60,9 @@ class Confinement:
         return not (self._is_on and outcome.get("is_unconfined"))
 
     def prove(self, empty_job: Job, run: Runner, *, is_required: bool) -> None:
-        """Have a host try the sandbox, and say what it found. Do without, unless it is required."""
+        """Have a host try the sandbox, once, and say what it found. Do without, unless required."""
+        if self.line:
+            return
         self.line = f"No sandbox, as you asked: {_UNCONFINED}."
         if self._is_on:
             [(_, outcome)] = run([(None, empty_job)])

@@ -69,8 +69,7 @@ def mark_together(exam: Exam, own: Bots, given: Mapping[str, BotSource]) -> dict
     ):
         references = exam.enter(own, as_yardsticks=True)
         scripts = references + exam.enter(given)
-        if not arena.confinement.line:  # Once for all the seeds.
-            arena.prove_sandbox(run, is_required=False)
+        arena.prove_sandbox(run, is_required=False)
         exam.prepare(scripts, run, store)
         for script in scripts:
             if failure := exam.failure(script):

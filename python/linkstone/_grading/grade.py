@@ -119,8 +119,6 @@ def grade_one(
             if file and len(script.keys) % (len(exam.tasks) // _MOST_REWRITES + 1) == 0:
                 save()
 
-        exam.arena.prove_sandbox(run, is_required=False)
-
         save()
         exam.arena.prove_sandbox(run, is_required=False)
         exam.prepare([script], run, store)

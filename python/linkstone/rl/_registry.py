@@ -33,16 +33,31 @@ def register(maker: Maker, nondeterministic: bool, settings: str | None) -> str:
     if settings is None:
         _makers[name] = maker
         weakref.finalize(maker, _lapsed.append, name)
-        maker = functools.partial(_make, name)
+        maker = _WeakMaker(_make, name)
     gymnasium.registry[name] = EnvSpec(name, maker, nondeterministic=nondeterministic)
     return name
 
 
-def _make(name: str, /, **settings: Any) -> Any:
+class _WeakMaker(functools.partial[Any]):
+    """Takes its maker along to a worker that is spawned, whose registry knows nothing of it."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial, (_maker_of(*self.args),)
+
+    def __deepcopy__(self, memo: object) -> _WeakMaker:
+        return self  # Gymnasium copies every spec that it is given.
+
+
+def _maker_of(name: str) -> Maker:
     if (maker := _makers.get(name)) is None:
         raise gymnasium.error.NameNotFound(
             f"the id {name} lapsed with its environment: keep env.spec, and give that to make"
         )
+    return maker
+
+
+def _make(name: str, /, **settings: Any) -> Any:
+    maker = _maker_of(name)
     env = maker(**settings)
     env._maker = maker  # Its `spec` will have this id too.
     return env
