@@ -50,6 +50,7 @@ def test_the_pinned_log_resumes_with_nothing_to_play(folder, out):
     assert (out / "report.html").exists()
 
 
+@pytest.mark.needs_sandbox
 def test_the_log_is_still_written_as_it_is_pinned(folder, out, tmp_path):
     def timeless(out):
         games = sorted(logged(out), key=lambda game: game["players"])
