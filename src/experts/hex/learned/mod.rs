@@ -36,7 +36,7 @@ pub fn network() -> &'static Network {
 pub fn network_for_proofs(size: usize) -> &'static Network {
     static SMALL: LazyLock<Network> =
         LazyLock::new(|| read_network(include_bytes!("proofs.bin")).expect("the tests read it"));
-    if size <= 7 { &SMALL } else { network() }
+    if size <= 9 { &SMALL } else { network() }
 }
 
 /// Hex on one board.

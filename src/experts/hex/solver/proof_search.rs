@@ -366,7 +366,7 @@ fn most_promising<B>(children: &mut [Child<B>]) -> (&mut Child<B>, f32) {
 /// How many of a position's unrefuted moves are searched at a time.
 fn focus_width<B: Cells>(entry: &ProofEntry<B>) -> usize {
     let moves = entry.moves.count();
-    moves.min(1 + (2 * moves).div_ceil(5)) as usize
+    moves.min(1 + moves.div_ceil(5)) as usize
 }
 
 /// The numbers of a move that is not analysed yet, and is liked `gap` less than the best.

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use rand::RngExt;
 use rand::seq::IteratorRandom;
 
 use super::proof_search::ProofSearch;
@@ -21,8 +22,8 @@ const TABLE_BYTES: usize = 32 << 20;
 /// The value of a won position falls from 1 as the logarithm of its work grows, to 0 at this one.
 const MOST_LOG_WORK: f32 = 12.0;
 
-/// Proofs on one board. A game is a position of two random stones, with more added until it is proved
-/// within as many nodes as the plan gives simulations.
+/// Proofs on one board. A game is a search from a few random stones, of as many nodes at most as the
+/// plan gives simulations.
 pub struct Proofs<B: Cells> {
     board: &'static Board<B>,
     game: HexGame<'static, B>,
@@ -38,17 +39,14 @@ impl<B: Cells> self_play::TrainingBoard for Proofs<B> {
     fn play(&self, network: &Network, stage: &Stage, rng: &mut Rng) -> Vec<Record> {
         let mut prover = ProofSearch::new(TABLE_BYTES, Pruning::ALL, network);
         let (mut position, mut moves) = (HexPosition::EMPTY, Vec::new());
-        for stones in (2..).step_by(3) {
-            while moves.len() < stones {
-                let cell = self.board.empty(&position).ones().choose(rng).expect("it is unsolved");
-                position = position.after(cell);
-                moves.push(cell as CellIndex);
-            }
-            let budget = &mut Budget::new(None).with_nodes(Some(stage.simulations as u64));
-            if prover.prove(self.board, position, 1, budget).is_ok() {
-                break;
-            }
+        for _ in 0..rng.random_range(2..self.board.size) {
+            let cell = self.board.empty(&position).ones().choose(rng).expect("cells are left");
+            position = position.after(cell);
+            moves.push(cell as CellIndex);
         }
+        let budget = &mut Budget::new(None).with_nodes(Some(stage.simulations as u64));
+        // A proof that is cut short has still solved many positions.
+        let _ = prover.prove(self.board, position, 1, budget);
         let analyst = Analyst::new(self.board, Pruning::ALL);
         let (seen, records) = Default::default();
         let mut walk = Walk { prover, analyst, moves, seen, records };

@@ -11,8 +11,8 @@
 //! | Plan, in `tools/` | Weights, in `src/experts/` | Blocks and channels | Boards | On one core with VNNI |
 //! | --- | --- | --- | --- | --- |
 //! | `hex.plan` | `hex/learned/weights.bin` | 6 of 48 | 6×6 to 15×15 and 19×19, most often 11×11 | 101 minutes, and 380 more with AVX2 alone |
-//! | `hex-proofs.plan` | `hex/learned/proofs.bin` | 3 of 32 | 6×6 to 8×8 | 8 minutes |
-//! | `drop.plan` | `drop/learned/weights.bin` | 8 of 32 | 5×5 with three to 12×12 with six, most often 7 rows by 8 columns | 121 minutes |
+//! | `hex-proofs.plan` | `hex/learned/proofs.bin` | 4 of 32 | 6×6 to 9×9 | 8 minutes, and 70 more with AVX2 alone |
+//! | `drop.plan` | `drop/learned/weights.bin` | 8 of 32 | 5×5 with three to 12×12 with six, most often 7 rows by 8 columns | 121 minutes, and 130 more with AVX2 alone |
 
 mod backward;
 mod growth;
