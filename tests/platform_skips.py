@@ -5,7 +5,6 @@ Pyodide when its own code starts a thread or a process, or linkstone says that i
 A thread or process that linkstone tries to start there without saying so is a failure.
 """
 
-import os
 import sys
 import traceback
 
@@ -13,10 +12,8 @@ import pytest
 
 IN_PYODIDE = sys.platform == "emscripten"
 IS_POSIX = sys.platform not in ("win32", "emscripten")
-# `platforms/arm` says so. qemu passes on no system call that would confine a process or its memory.
-UNDER_QEMU = "TESTS_UNDER_QEMU" in os.environ
-HAS_SANDBOX = IS_POSIX and not UNDER_QEMU
-REFUSES_MEMORY = sys.platform == "linux" and not UNDER_QEMU  # Elsewhere it is measured.
+HAS_SANDBOX = IS_POSIX
+REFUSES_MEMORY = sys.platform == "linux"  # Elsewhere it is measured.
 _NO_PROCESSES = "Pyodide has no processes"  # linkstone's error begins so too.
 
 # For each marker: whether this platform has what it asks for, and the reason if not.
