@@ -115,7 +115,7 @@ def _skip_commands_that_need_processes():
     CliRunner.invoke = invoke_or_skip
 
 
-@pytest.fixture(autouse=not HAS_SANDBOX, scope="session")
+@pytest.fixture(autouse=not (HAS_SANDBOX or IN_PYODIDE), scope="session")
 def _mark_classes_without_a_sandbox():
     """What the tests of classes are about does not depend on one."""
     from linkstone._arena.confinement import Confinement

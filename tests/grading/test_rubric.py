@@ -56,7 +56,7 @@ def test_each_kind_of_part_gives_its_share(tmp_path):
 
 
 def test_a_slow_bot_loses_the_points_for_speed_alone(tmp_path):
-    write(tmp_path, {"bot.py": "import time\ndef bot(state):\n    time.sleep(5)\n    return 0"})
+    write(tmp_path, {"bot.py": "import time\ndef bot(state):\n    time.sleep(0.5)\n    return 0"})
     speed = {"kind": "speed", "seconds": 0.05, "positions": 1}
     marks = grade(Connect4(), "bot.py", rubric=rubric(speed, TWO_POSITIONS))
     assert scores(marks) == [0, 5]
