@@ -1,6 +1,7 @@
 """`seconds` is a limit in this process, by the tournament's rule."""
 
 import gc
+import itertools
 import os
 import pickle
 import subprocess
@@ -145,6 +146,20 @@ def test_other_systems_tell_sleep_from_a_busy_machine(
     cores.Load()  # An earlier turn.
     stopwatch = Stopwatch([0], Limit(0.05))
     assert stopwatch.is_late(stopwatch.began + taken) == is_late
+
+
+@pytest.mark.needs_processes("for psutil")
+@pytest.mark.parametrize(("computed", "is_late"), [(0.04, True), (0.05, False)])
+def test_other_systems_forfeit_a_bot_that_computes_and_then_sleeps(computed, is_late, monkeypatch):
+    times, ticks = namedtuple("times", "user idle"), itertools.count(1)
+    spent = iter([0, 0.04, computed])
+    monkeypatch.setattr("psutil.cpu_times", lambda: times(next(ticks), 0))
+    monkeypatch.setattr(cores, "IS_LINUX", False)
+    monkeypatch.setattr(cores, "cpu_seconds", lambda pids: next(spent))
+    monkeypatch.setattr(cores.Load, "_latest", ())
+    stopwatch = Stopwatch([0], Limit(0.05))
+    assert not stopwatch.is_late(stopwatch.began + 0.1)
+    assert stopwatch.is_late(stopwatch.began + 0.4) == is_late
 
 
 @pytest.mark.needs_processes("for psutil")

@@ -55,6 +55,7 @@ class Stopwatch:
         seconds = limit.seconds or 0.0
         self.deadline = self.began + _with_grace(seconds) + (limit.clock or 0.0)
         self._last_call = self.deadline + max(2 * seconds, _MAX_OVERTIME_SECONDS)
+        self._last_computed, self._last_progress_at = 0.0, self.began
 
     def is_late(self, now: float) -> bool:
         """Tell whether the referee need wait no longer for the reply."""
@@ -75,6 +76,10 @@ class Stopwatch:
             return False
         if self._load is None:
             return cores.is_runnable(self._pids[0])
+        if computed > self._last_computed:
+            self._last_computed, self._last_progress_at = computed, now
+        if now - self._last_progress_at > cores.LONGEST_WAIT_SECONDS:
+            return False  # It is asleep, however much it computed before.
         return taken - self._load.waited(taken - computed, computed) < self._allowed
 
 

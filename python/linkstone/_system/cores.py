@@ -11,7 +11,7 @@ from contextlib import suppress
 IS_LINUX = sys.platform == "linux"
 
 # Where no count of waits is kept: a busy machine slows a program, but does not stop it for long.
-_LONGEST_WAIT_SECONDS = 0.2
+LONGEST_WAIT_SECONDS = 0.2
 _GREATEST_SLOWDOWN = 10
 _SPARE_CORES = 0.5  # With this much idle, whoever did not run was asleep.
 
@@ -78,7 +78,7 @@ class Load:
         idle, total = after[0] - before[0], after[1] - before[1]
         if total > 0 and idle / total * (os.cpu_count() or 1) >= _SPARE_CORES:
             return 0.0
-        return max(0.0, min(missed, _LONGEST_WAIT_SECONDS + _GREATEST_SLOWDOWN * computed))
+        return max(0.0, min(missed, LONGEST_WAIT_SECONDS + _GREATEST_SLOWDOWN * computed))
 
     @staticmethod
     def _read() -> tuple[float, float]:
