@@ -6,10 +6,10 @@
 //!   moves that the opponent can kill or that another move kills or captures. Its H-search lets
 //!   connections share captured cells, and starts from two third-row and two fourth-row templates.
 //! - `solver` counts only the best two fifths of the moves at a time. The network's value also saves
-//!   half of the search for connections, since a side that has no hope needs none. The cells that a
+//!   most searches for connections: few are of use, but the winner's after its own move. The cells that a
 //!   proof needs refute the sibling moves outside them, and settle other positions that the proof
 //!   fits. Its table holds whole positions, so no collision can give a wrong result.
-//! - Up to 7×7 the solver has a small network of its own. After some self-play, that one learned from
+//! - Up to 9×9 the solver has a small network of its own. After some self-play, that one learned from
 //!   proofs of random positions how much work each took and which move won it. So it prefers a win
 //!   that is quick to prove. Weights only order the search, and cannot change a proof.
 //! - `player` drops the vulnerable moves of every position. Searching a much visited one for

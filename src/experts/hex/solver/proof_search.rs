@@ -30,8 +30,11 @@ const HANDICAP_POWER: f32 = 0.3;
 const UNSEEN_HANDICAP_POWER: f32 = 0.5;
 /// How much the logarithm of a side's effort grows as its value falls by 1.
 const EFFORT_PER_VALUE: f32 = 2.0;
-/// A side whose value is below this has too little hope to have its connections searched.
-const HOPELESS: f32 = -0.5;
+/// Above this value, the opponent has too little hope to have its connections searched.
+const FAR_AHEAD: f32 = 0.75;
+/// Below this value, the mover's connections are not searched. They would seldom win, and such a win
+/// shows one move later in any case.
+const ABOUT_TO_WIN: f32 = 0.93;
 const LOGIT_UNITS: f32 = 16.0;
 /// Keeps the numbers of open positions finite.
 const MOST_EFFORT: f32 = 1e30;
@@ -132,7 +135,8 @@ impl<B: Cells> Descent<'_, B> {
             if shared {
                 self.last_node = self.nodes + POSITIONS_PER_DESCENT;
             }
-            let entry = self.search(position, 0.0, [f32::INFINITY; 2], budget);
+            // Expecting a win makes sure that the mover's connections are searched.
+            let entry = self.search(position, 1.0, [f32::INFINITY; 2], budget);
             if entry.proof_number == 0.0 {
                 let proof = entry.proof | captured[position.mover];
                 return Some(Verdict::Won { key: entry.moves.lowest(), proof });
@@ -321,7 +325,7 @@ impl<B: Cells> Descent<'_, B> {
     }
 
     /// The verdict of knowledge on a position, and the network's value if there is a choice among
-    /// `moves`. Connections take most of the time, so the favourite's are searched first.
+    /// `moves`. Connections take most of the time, so the values say which are worth a search.
     fn judge(
         &mut self,
         position: HexPosition<B>,
@@ -329,11 +333,14 @@ impl<B: Cells> Descent<'_, B> {
         moves: B,
         budget: &mut Budget,
     ) -> (Verdict<B>, Option<f32>) {
-        let favourite = if expected > 0.0 { position.mover } else { !position.mover };
         self.analyst.fill(position);
         let stop = &mut || budget.check().is_err();
         let mut verdict = self.analyst.fill_verdict(&position);
-        verdict = self.analyst.connect(&position, favourite, verdict, stop);
+        // The opponent's connections may leave a mover who is behind nothing to ask the network.
+        let is_behind = expected <= 0.0;
+        if is_behind {
+            verdict = self.analyst.connect(&position, !position.mover, verdict, stop);
+        }
         let mut value = None;
         if matches!(verdict, Verdict::Open { moves: open, .. } if (open & moves).count() > 1)
             && !stop()
@@ -341,9 +348,12 @@ impl<B: Cells> Descent<'_, B> {
             inputs::describe(&self.analyst, &position, &mut self.features);
             value = Some(self.evaluator.evaluate(self.network, &self.features));
         }
-        let sign = if favourite == position.mover { -1.0 } else { 1.0 };
-        if sign * value.unwrap_or(expected) >= HOPELESS {
-            verdict = self.analyst.connect(&position, !favourite, verdict, stop);
+        let estimate = value.unwrap_or(expected);
+        if estimate.max(expected) >= ABOUT_TO_WIN {
+            verdict = self.analyst.connect(&position, position.mover, verdict, stop);
+        }
+        if !is_behind && estimate <= FAR_AHEAD {
+            verdict = self.analyst.connect(&position, !position.mover, verdict, stop);
         }
         (verdict, value)
     }

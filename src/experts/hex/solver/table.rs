@@ -1,6 +1,7 @@
 //! The solver's memory of positions.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::lemmas::Lemmas;
 use crate::experts::hex::board::{Cells, HexPosition};
@@ -72,53 +73,88 @@ impl<B: Cells> ProofEntry<B> {
     }
 }
 
+/// Only one shard of the table grows or is thinned at a time, which needs little spare memory and no
+/// long pause.
+const MOST_SHARDS: usize = 64;
+
+type Shard<B> = HashMap<HexPosition<B>, ProofEntry<B>>;
+
 /// Entries by whole position, so that no collision can spoil a proof. It grows on demand.
 pub struct ProofTable<B> {
-    entries: HashMap<HexPosition<B>, ProofEntry<B>>,
+    shards: Vec<Shard<B>>,
+    /// The most entries of one shard.
     capacity: usize,
     pub lemmas: Lemmas<B>,
 }
 
 impl<B: Cells> ProofTable<B> {
+    const SLOT_BYTES: usize = size_of::<(HexPosition<B>, ProofEntry<B>)>() + 1;
+
     pub fn new(bytes: usize) -> Self {
-        // The map has a power of two of slots, and holds half as many again while it grows. Below
-        // 7/16 full it clears the marks of removed entries in place, where it would grow again.
-        let slots = (bytes / 3 * 2 / (size_of::<(HexPosition<B>, ProofEntry<B>)>() + 1)).max(1024);
+        let slots = (bytes / Self::SLOT_BYTES).max(1024);
+        // A map has a power of two of slots, and fills 7/8 of them.
+        let shard_slots = (slots / MOST_SHARDS).max(256).next_power_of_two();
         Self {
+            // One shard's worth is spare.
+            shards: vec![Shard::new(); slots / shard_slots - 1],
+            capacity: shard_slots / 8 * 7,
             lemmas: Lemmas::new(),
-            entries: HashMap::new(),
-            capacity: (1 << slots.ilog2()) / 16 * 7,
         }
     }
 
     pub fn get(&self, position: &HexPosition<B>) -> Option<&ProofEntry<B>> {
-        self.entries.get(position)
+        self.shards[self.shard_of(position)].get(position)
     }
 
     /// Stores `entry` unless the position is solved already, and adds to its count of visitors.
     pub fn put(&mut self, position: HexPosition<B>, entry: ProofEntry<B>, arrivals: i16) {
-        if self.entries.len() == self.entries.capacity() && self.entries.len() >= 1024 {
-            // A map that the system will not let double stays within the slots that it has.
-            let doubled =
-                self.entries.len() * 16 / 7 * (size_of::<(HexPosition<B>, ProofEntry<B>)>() + 1);
-            if memory::claim(doubled).is_err() {
-                self.capacity = self.capacity.min(self.entries.len() / 2);
+        let index = self.shard_of(&position);
+        let shard = &mut self.shards[index];
+        if !shard.is_empty() && shard.len() == shard.capacity() {
+            let doubled = shard.len() / 7 * 16 * Self::SLOT_BYTES;
+            if shard.len() >= self.capacity || memory::claim(doubled).is_err() {
+                forget_the_cheapest(shard);
             }
         }
-        if self.entries.len() + 1 >= self.capacity {
-            self.forget_the_cheapest();
-        }
-        let known = self.entries.entry(position).or_insert(ProofEntry::UNSEEN);
+        let known = shard.entry(position).or_insert(ProofEntry::UNSEEN);
         if !known.is_solved() {
             *known =
                 ProofEntry { visitors: known.visitors.saturating_add_signed(arrivals), ..entry };
         }
     }
 
-    /// Drops at least the half of the entries that took least work.
-    fn forget_the_cheapest(&mut self) {
-        let mut works: Vec<u32> = self.entries.values().map(|entry| entry.work).collect();
-        let median = *works.select_nth_unstable(self.entries.len() / 2).1;
-        self.entries.retain(|_, entry| entry.work > median);
+    /// The same in every run, so that a search repeats exactly.
+    fn shard_of(&self, position: &HexPosition<B>) -> usize {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(position) as usize % self.shards.len()
+    }
+}
+
+/// Drops at least the half of the entries that took least work.
+fn forget_the_cheapest<B: Cells>(shard: &mut Shard<B>) {
+    let mut works: Vec<u32> = shard.values().map(|entry| entry.work).collect();
+    let median = *works.select_nth_unstable(shard.len() / 2).1;
+    // `retain` would leave marks in the freed slots, and those make a map grow.
+    let kept: Vec<_> = shard.drain().filter(|(_, entry)| entry.work > median).collect();
+    shard.extend(kept);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flooded_table_uses_most_of_its_memory_and_keeps_the_costly_entries() {
+        let position = |number: u64| HexPosition { stones: [number, 0], ..HexPosition::EMPTY };
+        let work = |number: u64| if number.is_multiple_of(100) { 1000 } else { 1 };
+        for bytes in [1 << 20, 3 << 20] {
+            let mut table = ProofTable::new(bytes);
+            for number in 0..100_000 {
+                let entry = ProofEntry { work: work(number), ..ProofEntry::UNSEEN };
+                table.put(position(number), entry, 0);
+            }
+            let slots: usize = table.shards.iter().map(|shard| shard.capacity() / 7 * 8).sum();
+            assert!((bytes * 9 / 10..=bytes).contains(&(slots * ProofTable::<u64>::SLOT_BYTES)));
+            assert!((0..100_000).step_by(100).all(|number| table.get(&position(number)).is_some()));
+        }
     }
 }
