@@ -3,16 +3,16 @@
 //! Each generation plays games with the weights so far, and then fits them to the latest games. No step
 //! looks at a clock, so a plan repeats exactly, on any number of threads and however often it is resumed.
 //!
-//! Gumbel search takes 12 to 64 simulations a move, and once a game is decided the priors finish it with
+//! Gumbel search takes 12 to 96 simulations a move, and once a game is decided the priors finish it with
 //! no search. The extra targets are the opponent's reply, and which side will play on each cell. In drop
 //! games the solver values every position with up to 22 empty cells, and in Hex virtual connections
 //! prove the result long before the stones touch.
 //!
 //! | Plan, in `tools/` | Weights, in `src/experts/` | Blocks and channels | Boards | On one core with VNNI |
 //! | --- | --- | --- | --- | --- |
-//! | `hex.plan` | `hex/learned/weights.bin` | 6 of 48 | 6×6 to 15×15 and 19×19, most often 11×11 | 101 minutes, and 380 more with AVX2 alone |
+//! | `hex.plan` | `hex/learned/weights.bin` | 6 of 48 | 6×6 to 15×15 and 19×19, most often 11×11 | 101 minutes, and 485 more with AVX2 alone |
 //! | `hex-proofs.plan` | `hex/learned/proofs.bin` | 4 of 32 | 6×6 to 9×9 | 8 minutes, and 70 more with AVX2 alone |
-//! | `drop.plan` | `drop/learned/weights.bin` | 8 of 32 | 5×5 with three to 12×12 with six, most often 7 rows by 8 columns | 121 minutes, and 130 more with AVX2 alone |
+//! | `drop.plan` | `drop/learned/weights.bin` | 8 of 32 | 5×5 with three to 12×12 with six, most often 7 rows by 8 columns | 121 minutes, and 240 more with AVX2 alone |
 
 mod backward;
 mod growth;
