@@ -5,10 +5,11 @@
 //! - `knowledge` finds the dead and captured cells from which cells each side's chains link, and the
 //!   moves that the opponent can kill or that another move kills or captures. Its H-search lets
 //!   connections share captured cells, and starts from two third-row and two fourth-row templates.
-//! - `solver` counts only the best two fifths of the moves at a time. The network's value also saves
-//!   most searches for connections: few are of use, but the winner's after its own move. The cells that a
-//!   proof needs refute the sibling moves outside them, and settle other positions that the proof
-//!   fits. Its table holds whole positions, so no collision can give a wrong result.
+//! - `solver` counts only about the best fifth of the moves at a time. It searches the connections of the
+//!   side that has just moved, unless the network gives that side no hope, and the mover's only where the
+//!   network is sure of a win. The cells that a proof needs refute the sibling moves outside them, and
+//!   settle other positions that the proof fits. Its table holds whole positions, so no collision can
+//!   give a wrong result.
 //! - Up to 9×9 the solver has a small network of its own. After some self-play, that one learned from
 //!   proofs of random positions how much work each took and which move won it. So it prefers a win
 //!   that is quick to prove. Weights only order the search, and cannot change a proof.
