@@ -5,6 +5,7 @@ Pyodide when its own code starts a thread or a process, or linkstone says that i
 A thread or process that linkstone tries to start there without saying so is a failure.
 """
 
+import os
 import sys
 import traceback
 
@@ -12,8 +13,11 @@ import pytest
 
 IN_PYODIDE = sys.platform == "emscripten"
 IS_POSIX = sys.platform not in ("win32", "emscripten")
-HAS_SANDBOX = IS_POSIX
-REFUSES_MEMORY = sys.platform == "linux"  # Elsewhere it is measured.
+_EMULATOR = os.environ.get("TESTS_UNDER")  # The scripts in `platforms/` set it.
+# qemu passes on no sandbox, memory limit or adoption of orphans.
+IS_LINUX = sys.platform == "linux" and _EMULATOR != "qemu"
+HAS_SANDBOX = IS_LINUX or sys.platform == "darwin"
+REFUSES_MEMORY = IS_LINUX  # Elsewhere it is measured.
 _NO_PROCESSES = "Pyodide has no processes"  # linkstone's error begins so too.
 
 # For each marker: whether this platform has what it asks for, and the reason if not.
@@ -21,9 +25,10 @@ MARKERS = {
     "needs_processes": (not IN_PYODIDE, _NO_PROCESSES),
     "needs_threads": (not IN_PYODIDE, "Pyodide has no threads"),
     "overflows_c": (not IN_PYODIDE, "a stack overflow in Python's own C code ends Pyodide"),
+    "reads_cpu_time": (_EMULATOR != "wine", "wine gives our processor time for any process's"),
     "needs_sandbox": (HAS_SANDBOX, "needs the sandbox"),
     "posix_only": (IS_POSIX, "needs POSIX"),
-    "linux_only": (sys.platform == "linux", "needs Linux"),
+    "linux_only": (IS_LINUX, "needs Linux itself"),
 }
 
 # Packages that only the tests or an extra need, and that not every platform has.

@@ -17,7 +17,7 @@ from linkstone._arena.confinement import Confinement
 from linkstone._arena.jobs import Allowance
 from linkstone._arena.pool import open_runner
 from linkstone._referee.schedule import Fixture
-from platform_skips import HAS_SANDBOX
+from platform_skips import HAS_SANDBOX, IS_LINUX
 
 pytestmark = pytest.mark.needs_processes
 forks = pytest.mark.posix_only("the bot forks")
@@ -194,11 +194,11 @@ def test_the_memory_of_children_counts_too(either):
     body = """
         for _ in range(4):
             if os.fork() == 0:
-                hoard = b'x' * (40 << 20)
+                hoard = b'x' * (100 << 20)
                 break
         time.sleep(15)
     """
-    assert either.forfeit(body, memory_mb=60)["kind"] == "memory"
+    assert either.forfeit(body, memory_mb=120)["kind"] == "memory"
 
 
 def test_memory_under_the_limit_is_free(referee):
@@ -265,6 +265,8 @@ def test_nothing_carries_over_from_one_game_to_the_next(either):
 
 
 def test_children_end_with_the_game(either):
+    if either.forks and not IS_LINUX:
+        pytest.skip("the forker finds them by adopting orphans, which needs Linux itself")
     starts = [SLEEPER.format(False), SLEEPER.format(True)]
     body = "".join(f"print({start}.pid)\n" for start in starts)
     if either.forks:  # Only Linux can find a daemon, whose parent has gone.

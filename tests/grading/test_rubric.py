@@ -55,6 +55,7 @@ def test_each_kind_of_part_gives_its_share(tmp_path):
     assert "Against hard: won 0, drew 0, lost 2." in marks.parts[4].feedback
 
 
+@pytest.mark.reads_cpu_time
 def test_a_slow_bot_loses_the_points_for_speed_alone(tmp_path):
     write(tmp_path, {"bot.py": "import time\ndef bot(state):\n    time.sleep(0.5)\n    return 0"})
     speed = {"kind": "speed", "seconds": 0.05, "positions": 1}
