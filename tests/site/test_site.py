@@ -4,6 +4,7 @@ import html
 import json
 import re
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 
@@ -63,6 +64,20 @@ def test_the_pages_bot_has_five_lines_and_finishes_each_game(visitor, game):
     assert len([line for line in FIRST_BOT.splitlines() if line]) == 5
     scene = visitor.run(FIRST_BOT, game)
     assert (scene["phase"], scene["error"]) == ("over", "")
+
+
+@pytest.mark.needs_processes
+def test_the_page_plays_without_the_packages_that_it_leaves_out():
+    script = """
+import json, runpy, sys
+sys.modules.update(numpy=None, rich=None)  # As `LEFT_OUT` in web/build.py.
+host = runpy.run_path(sys.argv[1])["Host"](lambda text: print(text, file=sys.__stdout__))
+for game in sys.argv[2:]:
+    host.receive(json.dumps({"kind": "open", "game": game, "seats": ["Human", "easy"]}))
+"""
+    command = [sys.executable, "-c", script, WEB / "page" / "boards.py", *options("game")]
+    heard = map(json.loads, subprocess.check_output(command).splitlines())
+    assert [message["kind"] for message in heard] == ["opened"] * len(options("game"))
 
 
 @pytest.mark.parametrize("rival", options("rival"))

@@ -15,7 +15,6 @@ from .games import landing_cell
 from .markup import BAD, GOOD, MUTED, PANEL, document, image, legible, shorten, tag, text
 from .overlay import Mark
 from .pages import render
-from .terminal import draw
 
 _BOARDS_IN_TEXT, _BOARDS_IN_NOTEBOOK, _BOARDS_ON_PAGE = 3, 6, 24
 _LOSSES_LISTED = 10
@@ -36,6 +35,8 @@ _METHOD = "Lost positions, forced moves and positions with no wrong move earn no
 
 def reviews_text(reviews: Reviews, first_column: int = 0) -> str:
     """Return the accuracy, the first losses and the worst mistakes, for a terminal."""
+    from .terminal import draw  # Not above: the site's front page does without rich.
+
     parts = [printable(_headline(reviews))]
     if rows := [(phase, *_figures(tally)) for phase, tally in reviews._tallies.items()]:
         parts.append(_table(("phase", "accuracy", "right choices"), rows))
