@@ -71,10 +71,10 @@ def what_is_lacking(error):
 
 
 def _is_the_tests_own(error):
-    """Whether none of linkstone led to it, or only by its command line, which Pyodide lacks."""
+    """Whether the test led to it by itself, or by what no user of Pyodide can call."""
     files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
     ours = [file for file in files if "site-packages/linkstone/" in file]
-    return not ours or "/_cli/" in ours[-1]
+    return not ours or "/_cli/" in ours[-1] or "/_arena/" in ours[0]
 
 
 @pytest.hookimpl(wrapper=True)
