@@ -19,6 +19,9 @@ IS_LINUX = sys.platform == "linux" and _EMULATOR != "qemu"
 HAS_SANDBOX = IS_LINUX or sys.platform == "darwin"
 REFUSES_MEMORY = IS_LINUX  # Elsewhere it is measured.
 _NO_PROCESSES = "Pyodide has no processes"  # linkstone's error begins so too.
+_NO_THREAD = "can't start new thread"
+# What linkstone needs for tournaments and classes alone, and does not install in Pyodide.
+_FOR_PROCESSES = ("'charset_normalizer'", "'psutil'", "'yaml'")
 
 # For each marker: whether this platform has what it asks for, and the reason if not.
 MARKERS = {
@@ -63,9 +66,9 @@ def what_is_lacking(error):
         if _NO_PROCESSES in text or "_multiprocessing" in text:
             return _NO_PROCESSES
         if _is_the_tests_own(error):
-            if "can't start new thread" in text:
+            if _NO_THREAD in text:
                 return MARKERS["needs_threads"][1]
-            if "does not support processes" in text or "'psutil'" in text:
+            if any(sign in text for sign in ("does not support processes", *_FOR_PROCESSES)):
                 return _NO_PROCESSES
     return what_is_lacking(error.__cause__) if error and error.__cause__ else None
 
@@ -74,7 +77,7 @@ def _is_the_tests_own(error):
     """Whether the test led to it by itself, or by what no user of Pyodide can call."""
     files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
     ours = [file for file in files if "site-packages/linkstone/" in file]
-    return not ours or "/_cli/" in ours[-1] or "/_arena/" in ours[0]
+    return not ours or "/_cli/" in ours[-1] or "/_arena/" in ours[0] or "/_classroom/" in ours[0]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -106,7 +109,7 @@ def pytest_timeout_set_timer():
 
 
 @pytest.fixture(autouse=IN_PYODIDE, scope="session")
-def _skip_commands_that_need_processes():
+def _skip_commands_that_need_processes_or_threads():
     """A command prints its error and exits, so there is no exception to judge."""
     from typer.testing import CliRunner
 
@@ -116,6 +119,8 @@ def _skip_commands_that_need_processes():
         result = invoke(*arguments, **options)
         if _NO_PROCESSES in result.output:
             pytest.skip(_NO_PROCESSES)
+        if _NO_THREAD in result.output:
+            pytest.skip(MARKERS["needs_threads"][1])
         return result
 
     CliRunner.invoke = invoke_or_skip

@@ -129,8 +129,10 @@ def test_whatever_repr_writes_arrives_as_it_was(values):
         ("mine.py:clock=1", "--clock"),
         ("mine.py:note=" + "[" * 21 + "]" * 21, "nested 20 deep"),
         ("mine.py:note=" + "[" * 900 + "]" * 900, "cannot read"),
-        ("mine.py:note=" + "-" * 1900 + "1", "of mine.py|for mine.py"),
-        ("mine.py:note=" + "1+" * 900 + "1", "of mine.py|for mine.py"),
+        *(
+            pytest.param(f"mine.py:note={deep}1", "(of|for) mine.py", marks=pytest.mark.overflows_c)
+            for deep in ("-" * 1900, "1+" * 900)
+        ),
         ("mine.py:note=" + "9" * 5000, "2,000 characters"),
         ("mine.py" + ":" * 10**6, "2,000 characters"),
         ("easy:seed=1", "'easy' takes no arguments"),

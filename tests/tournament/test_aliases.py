@@ -11,7 +11,10 @@ from linkstone._display.report import write_report
 from linkstone._tournament.aliases import Aliases
 from linkstone._tournament.anonymity import anonymised
 
-pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
+pytestmark = [
+    pytest.mark.needs_processes("aliases are for tournaments"),
+    pytest.mark.usefixtures("in_an_empty_folder"),
+]
 
 BOT = "def bot(state):\n    return state.legal_moves()[0]"
 FILE = Path("aliases.csv")

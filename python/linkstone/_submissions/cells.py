@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from .._system.extras import require_processes
 from .files import SubmissionError
 
 MAX_CODE_MEGABYTES = 2
@@ -50,6 +51,7 @@ def read_cells(path: Path) -> list[str]:
         from .._system.child import Child
         from .._system.processes import python_command
 
+        require_processes("to read a large notebook")
         command = python_command("_submissions.cells", str(path))
         child: Child[list[str] | str] = Child(command, lambda pipe: map(json.loads, pipe))
         try:
