@@ -229,6 +229,13 @@ def test_a_person_does_not_pay_for_the_time_that_another_cell_runs(monkeypatch):
     assert settled(board)["clocks"][0] == pytest.approx(55)
 
 
+def test_a_page_with_no_clock_may_send_a_null_that_is_not_none():
+    board = notebook.play(Connect4(), [None, None])
+    for _ in range(2):
+        send(board, "move", move=0, seconds=object())  # As Pyodide's `jsnull`.
+    assert board.record.moves == (0, 0)
+
+
 def test_a_forfeit_among_three_names_no_winner():
     board = notebook.play(GameBoard(tokens="ABC"), dict.fromkeys(["Ada", "Bo", "Cy"]), clock=1e-3)
     send(board, "move", move=0)

@@ -160,8 +160,11 @@ class GameWidget(anywidget.AnyWidget):
 
 def _seconds_on_page(message: dict[str, Any], turn: int) -> float:
     """Return what the page's clock read for this turn, or infinity if it was not running."""
-    seconds = message.get("seconds")
-    return seconds if seconds is not None and message.get("turn") == turn else math.inf
+    match message:
+        # In Pyodide, the page's `null` does not arrive as `None`.
+        case {"seconds": int(seconds) | float(seconds)} if message.get("turn") == turn:
+            return seconds
+    return math.inf
 
 
 def _status(game: LiveGame) -> str:
