@@ -6,19 +6,23 @@ export PYO3_PYTHON := $(BIN)/python
 # Tests start many Pythons, each of which would otherwise compile numpy anew where it may not cache.
 export UV_COMPILE_BYTECODE := 1
 export PATH := $(BIN):$(PATH)
+# Under `make -j`, Cargo would look for make's job server, which it is not given.
+unexport MAKEFLAGS MFLAGS
 
-.PHONY: demo test test-slow lint format docs wheel bench-setup build
+.PHONY: demo test test-rust test-slow lint lint-rust lint-python format docs wheel bench-setup build
 .PHONY: test-windows test-arm test-pyodide wheel-pyodide site test-site
 
 demo: build
 	$(BIN)/python examples/demo.py
 
-test: .venv/.dev build
-	cargo test --locked --features training
+test: .venv/.dev build test-rust
 	$(BIN)/pytest -n 2 --dist loadfile
 	rm -rf target/test-wheel
 	$(BIN)/maturin build --release --locked --quiet --out target/test-wheel
 	WHEELS=target/test-wheel $(BIN)/pytest -n 2 tests/run_notebooks.py
+
+test-rust:
+	cargo test --locked --features training
 
 test-slow: .venv/.dev build
 	cargo test --locked --features training -- --ignored
@@ -28,13 +32,21 @@ test-slow: .venv/.dev build
 test-windows test-arm test-pyodide:
 	PYTHON=$(PYTHON) platforms/$(@:test-%=%) test
 
-lint: .venv/.dev build
+lint: lint-rust lint-python build
+	$(BIN)/stubtest linkstone._native --mypy-config-file pyproject.toml
+
+lint-rust: .venv/.tools
 	cargo fmt --check
 	cargo clippy --locked --all-targets --all-features -- -D warnings
+
+# `make test-windows` and its kind are too slow for CI. Much that would fail there shows in the types.
+lint-python: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/stubtest linkstone._native --mypy-config-file pyproject.toml
+	for system in win32 darwin emscripten; do \
+		$(BIN)/mypy --platform $$system --cache-dir .mypy_cache/$$system python || exit; \
+	done
 
 format: .venv/.dev
 	cargo fmt
