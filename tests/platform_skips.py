@@ -29,7 +29,7 @@ MARKERS = {
     "needs_threads": (not IN_PYODIDE, "Pyodide has no threads"),
     "overflows_c": (not IN_PYODIDE, "a stack overflow in Python's own C code ends Pyodide"),
     "reads_cpu_time": (_EMULATOR != "wine", "wine gives our processor time for any process's"),
-    "searches_much": (_EMULATOR != "qemu", "qemu runs the networks a hundred times as slowly"),
+    "needs_speed": (_EMULATOR != "qemu", "qemu is ten to a hundred times slower"),
     "needs_sandbox": (HAS_SANDBOX, "needs the sandbox"),
     "posix_only": (IS_POSIX, "needs POSIX"),
     "linux_only": (IS_LINUX, "needs Linux itself"),

@@ -25,7 +25,7 @@ def test_every_level_plays_every_game_to_its_end(start, level):
     assert play(start, [level] * start.num_players).states()[-1].is_over
 
 
-@pytest.mark.searches_much
+@pytest.mark.needs_speed
 @pytest.mark.parametrize("start", [Connect4(), HexState(7)], ids=["7x6", "hex"])
 @pytest.mark.parametrize("weaker", range(7))
 def test_a_level_beats_the_third_below_it(start, weaker):

@@ -464,6 +464,7 @@ def test_a_cell_changes_only_for_its_owner(tmp_path_factory, layout, system, nam
         assert not marked(path, system, students, layout, variants[1])[1]
 
 
+@pytest.mark.needs_speed
 @pytest.mark.parametrize(("layout", "system"), PAIRS)
 def test_a_large_class_is_quick(tmp_path, layout, system):
     students = generated((f"First{n}", f"Last{n}") for n in range(1500))

@@ -67,7 +67,7 @@ def test_openings_follow_from_the_seed_and_differ_up_to_symmetry(start):
     assert not any(state.is_over or state.winning_moves(state.to_move) for state in states)
 
 
-@pytest.mark.searches_much
+@pytest.mark.needs_speed
 def test_a_deeper_search_finds_hex_openings_even():
     expert = ExpertBot(nodes=200, seed=1)
     openings = balanced_openings(HexState(9), 20)
