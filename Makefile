@@ -91,8 +91,8 @@ build: .venv/.tools
 	$(BIN)/python -m pip install --quiet -c requirements-dev.txt uv maturin
 	touch $@
 
-.venv/.dev: requirements-dev.txt requirements-no-deps.txt .venv/.tools
-	$(BIN)/uv pip install --quiet -r requirements-dev.txt
+.venv/.dev: pyproject.toml requirements-dev.txt requirements-no-deps.txt .venv/.tools
+	$(BIN)/uv pip install --quiet -r pyproject.toml -r requirements-dev.txt
 	$(BIN)/uv pip install --quiet --no-deps -r requirements-no-deps.txt
 	touch $@
 
