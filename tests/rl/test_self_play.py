@@ -271,6 +271,12 @@ def test_a_bad_answer_is_refused(search, answer, error, message):
         search(lambda observations: answer)
 
 
+def test_a_network_that_runs_out_of_data_does_not_end_the_loop_quietly():
+    games = SelfPlay(Connect4(), lambda observations: next(iter([])), size=1)
+    with pytest.raises(RuntimeError, match="the network raised StopIteration"):
+        list(games)
+
+
 @pytest.mark.parametrize("search", SEARCHES)
 def test_another_thread_can_interrupt(search):
     threading.Timer(0.05, _thread.interrupt_main).start()

@@ -165,7 +165,10 @@ class SelfPlay(Versioned):
         return self
 
     def __next__(self) -> Examples:
-        return self.play()
+        try:
+            return self.play()
+        except StopIteration as error:  # It would end the training loop with no word.
+            raise RuntimeError("the network raised StopIteration") from error
 
 
 _FIXED_SETTINGS = inspect.signature(SelfPlay).parameters.keys() - {"network"}
