@@ -161,6 +161,7 @@ def messy_class(tmp_path_factory):
 
 
 @pytest.mark.posix_only("Windows forbids some of these names")
+@pytest.mark.needs_sandbox("the command runs with its defaults")
 class TestAFolderAsTeachersGetIt:
     def test_every_submission_is_found_and_only_the_broken_forfeit(self, messy_class):
         with open(messy_class[1] / "standings.csv", encoding="utf-8-sig", newline="") as file:

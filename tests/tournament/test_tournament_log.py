@@ -218,7 +218,10 @@ def started(gate, *options, **environment):
 
 
 @pytest.mark.posix_only("it sends POSIX signals")
-@pytest.mark.parametrize(("name", "no_fork"), [("SIGINT", ""), ("SIGKILL", ""), ("SIGKILL", "1")])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize(
+    "no_fork", [pytest.param("", marks=pytest.mark.linux_only("a forker adopts orphans")), "1"]
+)
 def test_a_stopped_run_leaves_nothing_behind_and_resumes(tmp_path, name, no_fork):
     gate, scratch = Gate(tmp_path), tmp_path / "scratch"
     scratch.mkdir()
