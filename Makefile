@@ -3,7 +3,8 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(BIN)/python
-# Tests start many Pythons, each of which would otherwise compile numpy anew where it may not cache.
+# Tests start many Pythons, each of which would otherwise compile numpy and linkstone anew where it may
+# not cache.
 export UV_COMPILE_BYTECODE := 1
 export PATH := $(BIN):$(PATH)
 # Under `make -j`, Cargo would look for make's job server, which it is not given.
@@ -16,16 +17,18 @@ demo: build
 	$(BIN)/python examples/demo.py
 
 test: .venv/.dev build test-rust
+	$(BIN)/python -m compileall -q python
 	$(BIN)/pytest -n 2 --dist loadfile
 	rm -rf target/test-wheel
 	$(BIN)/maturin build --release --locked --quiet --out target/test-wheel
 	WHEELS=target/test-wheel $(BIN)/pytest -n 2 tests/run_notebooks.py
 
+# The examples have no tests, and take long to build. `make lint` checks them.
 test-rust:
-	cargo test --locked --features training
+	cargo test --locked --lib --features training
 
 test-slow: .venv/.dev build
-	cargo test --locked --features training -- --ignored
+	cargo test --locked --lib --features training -- --ignored
 	$(BIN)/pytest -m slow --timeout 0
 
 # These keep their tools in target/platforms. docs/contributing.md says what they need.
